@@ -320,3 +320,12 @@ def test_a_consents_date_that_could_be_two_days_is_refused(file):
 def test_a_date_among_words_is_not_consent(file, typed):
     with pytest.raises(AttendError, match="Write yes or no"):
         read(file, f"id,name,Consent,Consent date\n1,Ann,{typed},2020-01-01")
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "expected"),
+    [("Roll No", 1, True), ("No.", 4, True), ("Roll No", 24001, False), ("ID", 1, False), ("Admission No", 1, False)],
+)
+def test_numbers_that_count_only_within_a_class_are_told(file, heading, first, expected):
+    file.write_text(f"{heading},Name\n{first},Ann\n{first + 1},Bob")
+    assert read_roster(file, Choices()).roll_numbers is expected

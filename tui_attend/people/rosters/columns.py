@@ -3,15 +3,21 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.headings import IDENTIFIERS, Role, key, role_of
+from tui_attend.people.names import plain_id
+from tui_attend.people.rosters.headings import IDENTIFIERS, Role, is_roll_number, key, role_of
 from tui_attend.people.spreadsheets import Rows, cell, refuse_past_limits
+
+if TYPE_CHECKING:
+    from tui_attend.people.rosters.reading import Entry
 
 OWN_HEADER = ["id", "name"]
 NO_COLUMN = "none"
 _DEEPEST_HEADER = 40
+_LARGEST_ROLL_NUMBER = 999
+"""Even a lecture's list ends before this, while numbers that hold across a school are longer."""
 _NAMING = {Role.NAME, Role.FIRST, Role.LAST}
 
 Choice = Literal["id_column", "name_column", "part"]
@@ -38,6 +44,8 @@ class Ambiguous(AttendError):
         listed = ", ".join(f"“{candidate}”" for candidate in candidates[:20]) + (", …" if len(candidates) > 20 else "")
         super().__init__(question, f"Import it with --{choice.replace('_', '-')} and one of {listed}.")
         self.choice, self.candidates = choice, list(candidates)
+        self.entries: list[Entry] = []
+        """Those whose refusal is clear whatever the answer. Empty if nobody can be told."""
 
 
 def find_header(rows: Rows, choices: Choices) -> tuple[int, int]:
@@ -99,6 +107,14 @@ class Columns:
         self.names = self._chosen(choices.name_column, "name_column") or self._name_columns()
         self.ids = [] if choices.id_column.casefold() == NO_COLUMN else self._ids(choices.id_column)
         """The best first. A row that leaves one empty goes by the next."""
+
+    @property
+    def has_roll_numbers(self) -> bool:
+        """Whether the IDs are places on this list, which another class may use too."""
+        if not self.ids or not is_roll_number(cell(self.header, self.ids[0])):
+            return False
+        numbers = [plain_id(value).rstrip(".") for value in self._values(self.ids[0]) if _is_code(value)]
+        return bool(numbers) and all(n.isdecimal() and len(n) < 9 and int(n) <= _LARGEST_ROLL_NUMBER for n in numbers)
 
     def having(self, role: Role | None) -> list[int]:
         return [column for column, found in enumerate(self.roles) if found is role]

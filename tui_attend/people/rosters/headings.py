@@ -72,3 +72,9 @@ def role_of(heading: str) -> Role | None:
     """A remark in brackets, as in “Name (as on passport)”, is passed over."""
     words = key(re.sub(r"\(.*\)", "", heading[:80]))
     return next((role for role, pattern in _PATTERNS.items() if re.fullmatch(pattern, words)), None)
+
+
+def is_roll_number(heading: str) -> bool:
+    """Whether it heads a roll, seat, serial or list number."""
+    words = "(class)?(roll|seat|desk|serial|list|register)(no|nr|num|number)?|class(no|number)"
+    return role_of(heading) is Role.COUNTER or bool(re.fullmatch(words, key(heading)))

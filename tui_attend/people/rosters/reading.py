@@ -41,6 +41,8 @@ class Entry:
 class Listing:
     entries: list[Entry]
     remarks: list[str] = field(default_factory=list)
+    roll_numbers: bool = False
+    """Whether the IDs are roll, seat or list numbers, which may count only within this class."""
 
 
 def read_roster(path: Path, choices: Choices, class_name: str = "") -> Listing:
@@ -93,7 +95,7 @@ def _listing(rows: Rows, choices: Choices) -> Listing:
         raise AttendError("It has no header, and its lines do not look like names.", "Start it with the line id,name.")
     if not columns.is_own and 2 * sum("," in entry.name for entry in entries) > len(entries):
         entries = [replace(entry, name=_first_name_first(entry.name)) for entry in entries]
-    return Listing(entries, remarks)
+    return Listing(entries, remarks, columns.has_roll_numbers)
 
 
 def _filled_rows(rows: Rows, columns: Columns) -> Iterator[tuple[int, list[str]]]:
