@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tui_attend.register.events import Event, Kind, Session, Status
 from tui_attend.register.history import student_history
-from tui_attend.register.roll import State
+from tui_attend.register.roll import Decider, State
 from tui_attend.register.rules import derive_roll, last_decision
 
 SESSION = Session(1, "lab", date(2027, 1, 4), 0, 0, 600, "/dev/video0", "sface")
@@ -109,6 +109,32 @@ def test_absences_wait_for_confirmation_when_faces_went_unrecognised():
     assert roll(*events).totals() == "1 present · 0 late · 2 absent (2 not confirmed) · 0 excused · 0 unmarked"
     assert roll(*events, marked("bob", "absent")).unconfirmed == 1
     assert roll(*events, Event(Kind.CONFIRMED, 4000)).unconfirmed == 0
+
+
+@pytest.mark.parametrize(("could_be", "doubted"), [([], []), (["cy"], ["cy"]), (["ann", "gone"], [])])
+def test_an_unnamed_face_casts_doubt_only_on_those_it_could_be(could_be, doubted):
+    result = roll(seen("ann", 1), Event(Kind.UNRECOGNISED, 4, detail={"could_be": could_be}), END)
+    assert {line.id: line.how for line in result.lines if not line.confirmed} == dict.fromkeys(
+        doubted, "not confirmed: an unnamed face could be theirs"
+    )
+    assert result.warnings() == ["1 absence is not confirmed: Cy."] * len(doubted)
+
+
+def test_a_picture_waits_for_review_until_the_student_comes_in_person():
+    picture = Event(Kind.DOUBT, 30, detail={"candidates": [["ann", 0.9]], "picture": True})
+    waiting, came = roll(picture, END), roll(picture, seen("ann", 700), END)
+    assert (waiting.doubts[0].picture, waiting.lines[0].how) == (True, "awaits review: looked like a picture")
+    assert waiting.warnings() == ["1 face to review that looked like a picture."]
+    assert (came.doubts, came.lines[0].status) == ((), "late")
+
+
+def test_each_line_says_who_decided_it():
+    photo = Event(Kind.SEEN, 1, "ann", detail={"decided": 1, "score": 0.9, "photo": True})
+    accepted = Event(Kind.REVIEWED, 40, "bob", "admin", detail={"doubt": 2})
+    lines = roll(photo, doubt(30, "bob"), accepted, marked("cy", "late")).lines
+    assert [line.decided_by for line in lines] == [Decider.PHOTO, Decider.REVIEW, Decider.HAND]
+    assert lines[0].how == "photo"
+    assert [line.decided_by for line in roll(seen("ann", 1)).lines[:2]] == [Decider.CAMERA, Decider.NOBODY]
 
 
 def test_accepting_a_match_marks_at_the_time_seen_and_frees_the_other_candidate():

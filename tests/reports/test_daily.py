@@ -29,7 +29,7 @@ def test_the_sheet_says_all_that_a_teacher_needs(workspace):
         "1 present · 1 late · 5 absent (5 not confirmed) · 1 excused · 0 unmarked",
     ]
     assert top[3].startswith("Absent, not confirmed: Émile Rousseau; Felix Braun")
-    assert "1 face went unrecognised" in top[4]
+    assert "5 absences are not confirmed" in top[4]
     table = rows(sheet)
     assert [cell.value for cell in table["006"][:5]] == ["006", "Amir Haddad", "Present", time(9, 1, 5), "camera"]
     assert (table["010"][2].value, table["010"][5].value) == ("Excused", "dentist")

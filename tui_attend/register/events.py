@@ -24,10 +24,11 @@ class Kind(StrEnum):
     """The values are stored: add to them, never rename one."""
 
     SEEN = "seen"
-    """At the first sighting. Detail: `decided` (a time) and `score`."""
+    """At the first sighting. Detail: `decided` (a time), `score`, and `photo` if it came from a folder of photos."""
     DOUBT = "doubt"
-    """At the first sighting. Detail: `candidates`, as [id, score] pairs."""
+    """At the first sighting. Detail: `candidates`, as [id, score] pairs, and `picture` if it looked like one."""
     UNRECOGNISED = "unrecognised"
+    """A face that got no name. Detail: `could_be`, the students not ruled out. Without it, it could be anyone."""
     EXCLUDED = "excluded"
     """From now the camera cannot mark this person, for the reason given."""
     INCLUDED = "included"

@@ -7,6 +7,8 @@ from enum import StrEnum
 from tui_attend.register.events import Session, Status
 from tui_attend.text import clock, counted, duration
 
+_NAMES_SHOWN = 3
+
 
 class State(StrEnum):
     RUNNING = "running"
@@ -14,6 +16,18 @@ class State(StrEnum):
     INTERRUPTED = "interrupted"
     CANCELLED = "cancelled"
     NOT_TAKEN = "not taken"
+
+
+class Decider(StrEnum):
+    """Who or what gave a line its status."""
+
+    NOBODY = "nobody"
+    """It is unmarked for want of a decision."""
+    CAMERA = "camera"
+    """By seeing them, or by watching and not seeing them."""
+    PHOTO = "photo"
+    REVIEW = "review"
+    HAND = "hand"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +43,8 @@ class Line:
     note: str = ""
     """What a person wrote."""
     confirmed: bool = True
-    """False for an absence that may be a miss."""
+    """False for an absence that may be a miss. `how` then says why."""
+    decided_by: Decider = Decider.NOBODY
 
     @property
     def attended(self) -> bool:
@@ -55,6 +70,8 @@ class Doubt:
     number: int
     seen: float
     candidates: tuple[tuple[str, float], ...]
+    picture: bool = False
+    """The face looked like a print or a screen, however well it matched."""
 
 
 @dataclass(frozen=True)
@@ -103,11 +120,19 @@ class Roll:
         if self.state is State.INTERRUPTED and self.ended:
             notes.append(f"The session was interrupted at {clock(self.ended)}, so nobody is absent by default.")
         if self.unconfirmed:
-            faces = counted(self.unrecognised, "face")
-            notes.append(f"{faces} went unrecognised, so the absences are not confirmed.")
-        if self.doubts:
-            notes.append(f"{counted(len(self.doubts), 'unsure match', 'unsure matches')} to review.")
+            notes.append(self._unconfirmed_warning())
+        pictures = sum(doubt.picture for doubt in self.doubts)
+        if unsure := len(self.doubts) - pictures:
+            notes.append(f"{counted(unsure, 'unsure match', 'unsure matches')} to review.")
+        if pictures:
+            notes.append(f"{counted(pictures, 'face')} to review that looked like a picture.")
         if self.outages:
             more = f"; and {len(self.outages) - 5} more" if len(self.outages) > 5 else ""
             notes.append(f"Camera gaps: {'; '.join(map(str, self.outages[:5]))}{more}.")
         return notes
+
+    def _unconfirmed_warning(self) -> str:
+        names = [line.name for line in self.lines if not line.confirmed]
+        more = f"; and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+        absences = counted(len(names), "absence is", "absences are")
+        return f"{absences} not confirmed: {'; '.join(names[:_NAMES_SHOWN])}{more}."

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tui_attend.register.events import DECISIONS, Event, Kind, Session, Status
-from tui_attend.register.roll import Doubt, Line, Outage, Roll, State
+from tui_attend.register.roll import Decider, Doubt, Line, Outage, Roll, State
 from tui_attend.text import clock
 
 LONGEST_EARLY_GAP = 60.0
@@ -18,18 +18,22 @@ SETTLING = 30.0
 LEAVING = 300.0
 """Someone first seen this close to the end of a timetabled lesson is more likely on the way out than late."""
 
-NOT_SEEN_YET = "not seen yet"
 CAMERA_GAP = "camera gap"
+UNNAMED_FACE = "an unnamed face could be theirs"
 
 
 def derive_roll(session: Session, seats: Mapping[str, str], events: Sequence[Event]) -> Roll:
-    facts = _Facts(session)
+    facts = _Facts(session, seats)
     for event in standing(events):
         facts.add(event)
     doubts = tuple(doubt for doubt in facts.doubts.values() if facts.could_matter(doubt))
-    in_review = {person for doubt in doubts for person, _ in doubt.candidates}
+    in_review = {
+        person: "awaits review: looked like a picture" if doubt.picture else "awaits review"
+        for doubt in doubts
+        for person, _ in doubt.candidates
+    }
     unseen = facts.why_unseen_stay_unmarked()
-    lines = tuple(facts.line(person, name, unseen, person in in_review) for person, name in seats.items())
+    lines = tuple(facts.line(person, name, unseen, in_review.get(person)) for person, name in seats.items())
     if facts.cancelled:
         lines = tuple(Line(line.id, line.name, Status.UNMARKED, "session cancelled") for line in lines)
         return Roll(session, State.CANCELLED, facts.ended, lines, (), (), 0)
@@ -64,6 +68,7 @@ class _Facts:
     """What the events say, gathered in one pass."""
 
     session: Session
+    seats: Mapping[str, str]
     state: State = State.RUNNING
     ended: float | None = None
     cancelled: bool = False
@@ -73,7 +78,8 @@ class _Facts:
     saw_a_face: bool = False
     gap_of_unknown_length: bool = False
     unrecognised: int = 0
-    absences_confirmed: bool = True
+    could_be_unnamed: set[str] = field(default_factory=set)
+    """Those whom an unnamed face could have been, since a person last confirmed the absences."""
     outages: list[Outage] = field(default_factory=list)
     doubts: dict[int, Doubt] = field(default_factory=dict)
     sightings: dict[str, Event] = field(default_factory=dict)
@@ -92,16 +98,18 @@ class _Facts:
                 self._sight(person, event)
             case Kind.DOUBT:
                 candidates = tuple((who, score) for who, score in event.detail["candidates"])
-                self.doubts[event.number] = Doubt(event.number, event.at, candidates)
+                self.doubts[event.number] = Doubt(
+                    event.number, event.at, candidates, event.detail.get("picture", False)
+                )
             case Kind.REVIEWED:
                 if (doubt := self.doubts.pop(event.detail["doubt"], None)) and person:
                     self._sight(person, replace(event, at=doubt.seen))
                     self.marks.pop(person, None)  # the later decision stands
             case Kind.UNRECOGNISED:
                 self.unrecognised += 1
-                self.absences_confirmed = False
+                self.could_be_unnamed.update(event.detail.get("could_be", self.seats))
             case Kind.CONFIRMED:
-                self.absences_confirmed = True
+                self.could_be_unnamed.clear()
             case Kind.MARKED:
                 self.marks[person] = event
                 self.notes[person] = event.reason
@@ -133,25 +141,28 @@ class _Facts:
             case Kind.CANCELLED:
                 self.cancelled = True
 
-    def line(self, person: str, name: str, unseen: str | None, in_review: bool) -> Line:
+    def line(self, person: str, name: str, unseen: str | None, in_review: str | None) -> Line:
         note = self.notes.get(person, "")
         sighting = self.sightings.get(person)
         if mark := self.marks.get(person):
             status = Status(mark.detail["status"])
             arrived = sighting.at if sighting and status in (Status.PRESENT, Status.LATE) else None
-            return Line(person, name, status, f"by hand ({mark.author})", arrived, note=note)
+            return Line(person, name, status, f"by hand ({mark.author})", arrived, note=note, decided_by=Decider.HAND)
         if sighting:
             status, excuse = self._punctuality(person, sighting.at)
             if status is Status.UNMARKED:
                 return Line(person, name, status, excuse, note=note)
             if sighting.kind is Kind.REVIEWED:
-                return Line(person, name, status, f"review ({sighting.author}){excuse}", sighting.at, note=note)
+                how = f"review ({sighting.author}){excuse}"
+                return Line(person, name, status, how, sighting.at, note=note, decided_by=Decider.REVIEW)
             seconds = sighting.detail["decided"] - self.session.starts
-            return Line(person, name, status, f"camera{excuse}", sighting.at, seconds, note)
-        if why := "awaits review" if in_review else self._why_unmarkable(person) or unseen:
+            by = Decider.PHOTO if sighting.detail.get("photo") else Decider.CAMERA
+            return Line(person, name, status, f"{by}{excuse}", sighting.at, seconds, note, decided_by=by)
+        if why := in_review or self._why_unmarkable(person) or unseen:
             return Line(person, name, Status.UNMARKED, why, note=note)
-        how = "not seen" if self.absences_confirmed else "not seen, not confirmed"
-        return Line(person, name, Status.ABSENT, how, note=note, confirmed=self.absences_confirmed)
+        why = UNNAMED_FACE if person in self.could_be_unnamed else None
+        how = f"not confirmed: {why}" if why else "not seen"
+        return Line(person, name, Status.ABSENT, how, note=note, confirmed=not why, decided_by=Decider.CAMERA)
 
     def why_unseen_stay_unmarked(self) -> str | None:
         """None if not being seen means being absent."""
@@ -160,7 +171,7 @@ class _Facts:
         if not self.session.source:
             return "not called"
         if self.ended is None:
-            return NOT_SEEN_YET
+            return "not seen yet"
         if self.state is State.INTERRUPTED:
             return "session interrupted"
         watched = self.ended - self.session.opens
@@ -169,13 +180,14 @@ class _Facts:
         return None if self.saw_a_face else "camera saw no face"
 
     def could_matter(self, doubt: Doubt) -> bool:
-        """Whether accepting it would change anyone's status."""
+        """Whether accepting it would change anyone's status. A picture is no evidence of an earlier arrival."""
         for person, _ in doubt.candidates:
             if person in self.marks and self.marks[person].detail["status"] != Status.UNMARKED:
                 continue
             sighting = self.sightings.get(person)
             if not sighting or (
-                doubt.seen < sighting.at
+                not doubt.picture
+                and doubt.seen < sighting.at
                 and self._punctuality(person, sighting.at)[0] is not self._punctuality(person, doubt.seen)[0]
             ):
                 return True

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tui_attend.register.roll import Roll
+from tui_attend.register.roll import Decider, Roll
 from tui_attend.text import clock
 from tui_attend.tui.look import BOLD, STATUS
 
@@ -14,7 +14,7 @@ def announce_arrivals(app: "AttendApp", before: Roll | None) -> None:
     roll = app.state.roll
     if not (roll and before and before.session.number == roll.session.number):
         return
-    known = {line.id for line in before.lines if line.arrived is not None or line.how.startswith("by hand")}
+    known = {line.id for line in before.lines if line.arrived is not None or line.decided_by is Decider.HAND}
     if new := [line for line in roll.lines if line.seconds is not None and line.id not in known]:
         last = max(new, key=lambda line: line.seconds or 0)
         others = f", with {len(new) - 1} more" if len(new) > 1 else ""

@@ -10,8 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
 from tui_attend.errors import AttendError
-from tui_attend.register.roll import Roll, State
-from tui_attend.register.rules import NOT_SEEN_YET
+from tui_attend.register.roll import Decider, Roll, State
 from tui_attend.session import client
 from tui_attend.session.plan import PAUSED
 from tui_attend.session.preview import Preview
@@ -188,7 +187,7 @@ class LiveView(RollView):
     async def _name_and_show(self, preview: Preview) -> None:
         """A name appears in the picture and in the roll together."""
         named = {outline.person for outline in preview.outlines if outline.person}
-        if self.roll and any(line.id in named and line.how == NOT_SEEN_YET for line in self.roll.lines):
+        if self.roll and any(line.id in named and line.decided_by is Decider.NOBODY for line in self.roll.lines):
             await self.app.reread()
         if self.app.live:
             self.picture.show_frame(preview, self.roll.names if self.roll else {})
