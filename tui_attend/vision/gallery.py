@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,14 +18,18 @@ _MODEL = "model."
 
 @dataclass(frozen=True)
 class Match:
-    """The person whom a face fits best."""
+    """The member of the class whom a face fits best. It says nothing of who anyone outside the class is."""
 
     person: str
     score: float
     clear: bool
-    """Well ahead of the runner-up, and with no look-alike in the class."""
+    """Well ahead of everyone else, in the class or outside it, and with no look-alike."""
     candidates: tuple[tuple[str, float], ...]
-    """Everyone in question, best first."""
+    """Every member in question, best first."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """Every member's score, by ID."""
+    elsewhere: bool = False
+    """The face is convincingly that of somebody from another class."""
 
     def names_a_photo(self, limits: Thresholds) -> bool:
         """Whether it is enough for a name when no second frame can agree."""
@@ -99,4 +103,6 @@ class Gallery:
             for place, index in enumerate(ranked[1 : 2 * MOST_CANDIDATES], 1)
             if self.people[index] in doubles or (place < close and scores[index] >= engine.thresholds.review)
         ]
-        return Match(person, score, close <= 1 and not doubles, ((person, score), *rivals)[:MOST_CANDIDATES])
+        candidates = ((person, score), *rivals)[:MOST_CANDIDATES]
+        by_id = dict(zip(self.people, scores.tolist(), strict=True))
+        return Match(person, score, close <= 1 and not doubles, candidates, by_id)
