@@ -136,6 +136,21 @@ class Workspace:
         self._require_register()
         return Register(self.register_file)
 
+    def faces_out_of_reach(self) -> bool:
+        """Whether `faces/` is on a share or disk that has gone, so that finding no photos there proves nothing."""
+        try:
+            with os.scandir(self.faces) as entries:
+                if any(entries) or not self.faces.is_symlink():
+                    return False
+        except FileNotFoundError:
+            return self.faces.is_symlink()
+        except OSError:
+            return True
+        # A bare mount point. A folder that was ever learnt from keeps its index, even with everyone erased.
+        with suppress(AttendError), self.register() as register:
+            return bool(register.labels())
+        return False
+
     def _require_register(self) -> None:
         # SQLite would take either for a new register, in which nobody has opted out.
         if not (self.register_file.exists() and self.register_file.stat().st_size):
@@ -147,8 +162,11 @@ class Workspace:
     def _protect(self) -> None:
         # Copying photos in with `cp -a` or rsync brings the other folder's permissions along.
         for folder in (self.faces, self.rosters, self.state):
-            if stat.S_IMODE(private_folder(folder).stat().st_mode) & ~PRIVATE_FOLDER & 0o777:
-                folder.chmod(PRIVATE_FOLDER)
+            if not folder.is_symlink():
+                private_folder(folder)
+            with suppress(OSError):  # a share may be gone, read-only or without permissions, which `doctor` reports
+                if stat.S_IMODE(folder.stat().st_mode) & ~PRIVATE_FOLDER & 0o777:
+                    folder.chmod(PRIVATE_FOLDER)
 
     def _start_log(self) -> None:
         if self.log_file.exists() and self.log_file.stat().st_size > LARGEST_LOG:
