@@ -15,3 +15,6 @@ def configure_native_libraries() -> None:
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
     # A USB camera that hangs ignores OpenCV's other time-outs, and would hold its reader for 10 s.
     os.environ["OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT"] = "5"
+    # FFmpeg would send a camera's password to this proxy. It reads only the lower-case name; downloads read either.
+    if proxy := os.environ.pop("http_proxy", None):
+        os.environ["HTTP_PROXY"] = proxy
