@@ -17,6 +17,8 @@ SHARED_FILE = 0o644
 # The leading dot keeps the folder watcher and the roster list from seeing a half-written file.
 _DRAFT_PREFIX, _DRAFT_SUFFIX = ".tui-attend-", ".part"
 _DRAFT_ABANDONED_AFTER = 12 * 3600
+_NO_PERMISSIONS_HERE = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENOSYS)
+"""How CIFS, FAT and FUSE mounts refuse a change of mode."""
 
 
 def private_folder(folder: Path, parents: float = math.inf) -> Path:
@@ -42,7 +44,7 @@ def replacing(path: Path, mode: int = PRIVATE_FILE) -> Iterator[IO[bytes]]:
         with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
-            os.fchmod(descriptor, mode)
+            _set_mode(descriptor, mode)
             os.fsync(descriptor)
         Path(draft).replace(path)
     except OSError as error:
@@ -56,9 +58,25 @@ def replacing(path: Path, mode: int = PRIVATE_FILE) -> Iterator[IO[bytes]]:
     _sync_folder(path.parent)
 
 
+def _set_mode(descriptor: int, mode: int) -> None:
+    """Set a draft's permissions, where the filesystem has any. A draft starts private, so a refusal exposes nothing."""
+    try:
+        os.fchmod(descriptor, mode)
+    except OSError as error:
+        if error.errno not in _NO_PERMISSIONS_HERE:
+            raise
+
+
 def scratch_folder(parent: Path) -> tempfile.TemporaryDirectory[str]:
     """Named as a draft, so that it goes in time if its user is killed."""
     return tempfile.TemporaryDirectory(_DRAFT_SUFFIX, _DRAFT_PREFIX, parent)
+
+
+def try_writing(folder: Path) -> None:
+    """Write a small file as any other is written, and remove it. Raises OSError if that fails."""
+    probe = folder / f"{_DRAFT_PREFIX}probe-{os.urandom(4).hex()}{_DRAFT_SUFFIX}"
+    write_atomically(probe, b"tui-attend")
+    probe.unlink()
 
 
 def remove_abandoned_drafts(folder: Path, *, deep: bool = False) -> None:

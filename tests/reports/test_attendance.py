@@ -30,9 +30,9 @@ def test_only_what_counts_is_counted(workspace):
     attendance = class_attendance(workspace, "lab")
     cy, ann, bob = attendance.students
     assert (ann.name, ann.tally, ann.tally.rate) == ("Ann Stone", Tally(present=2, late=1, absent=1, unmarked=1), 0.75)
-    assert (bob.left, str(bob.tally)) == (True, "0% (0 of 2), 1 not confirmed")
+    assert (bob.left, str(bob.tally)) == (True, "0% (0 of 1), 1 not confirmed")
     assert [line and line.status for line in cy.lines] == [None, None, None, "unmarked", "excused", "present"]
-    assert [tally.rate for tally in attendance.by_session] == [0.5, 0.5, None, None, 1, 0.5]
+    assert [tally.rate for tally in attendance.by_session] == [0.5, 1, None, None, 1, 0.5]
     assert attendance.total == Tally(3, 1, 3, 1, 2, 1)
     assert (attendance.below(75), attendance.below(76)) == ([bob], [bob, ann])
     assert len(class_attendance(workspace, "lab", date(2027, 1, 7), date(2027, 1, 8)).students) == 2
@@ -45,3 +45,11 @@ def test_attendance_so_far_spans_classes_and_follows_corrections(workspace):
     invoke(workspace, "mark", "lab", "008", "late", "--date", "2027-01-05")
     invoke(workspace, "session", "cancel", "art")
     assert attendance_so_far(workspace)["008"] == Tally(late=1, absent=1)
+
+
+def test_only_confirmed_absences_count_against_anyone(workspace):
+    past_session(workspace, on(4), {"007": 5}, students=[ANN, BOB], events=[Event(Kind.UNRECOGNISED, on(4))])
+    assert class_attendance(workspace, "lab").below(80) == []
+    assert [row["rate"] for row in invoke(workspace, "totals", "lab", "--json")] == [1, None]
+    invoke(workspace, "confirm", "lab")
+    assert [(s.id, s.tally.rate) for s in class_attendance(workspace, "lab").below(80)] == [("008", 0)]

@@ -64,3 +64,17 @@ def test_a_workbook_that_cannot_be_written_costs_no_mark(workspace):
     invoke(workspace, "mark", "lab", "005", "late")
     (workspace.reports / "lab").unlink()
     assert rows(workbook(workspace).active)["005"][2].value == "Late"
+
+
+def test_an_unconfirmed_absence_looks_different_and_is_confirmed_from_the_list(workspace):
+    past_session(workspace, NINE, {"006": 5}, events=[Event(Kind.UNRECOGNISED, NINE)])
+    invoke(workspace, "mark", "lab", "010", "absent")
+    book = workbook(workspace)
+    unsure, sure = (rows(book.active)[person][2] for person in ("005", "010"))
+    assert (unsure.value, sure.value) == ("Absent?", "Absent")
+    assert unsure.fill.fgColor.rgb != sure.fill.fgColor.rgb
+    assert any("You may change any Status or Note" in str(text) for text in rows(book.active))
+    assert ",Absent," in book.active.data_validations.dataValidation[0].formula1
+    unsure.value = "Absent"
+    book.save(workspace.reports / "lab" / "2027-01-04.xlsx")
+    assert [rows(workbook(workspace).active)[person][2].value for person in ("005", "012")] == ["Absent", "Absent?"]

@@ -34,9 +34,9 @@ def test_the_term_workbook_has_the_grid_the_totals_the_low_list_and_a_chart(work
     ann, bob = ["007", "Ann Stone", 0.75, 2, 1, 1, 0, 1, 0], ["008", "Bob Stone (left)", 0, 0, 0, 2, 0, 0, 1]
     assert values(book["Students"])[-2:] == [ann, bob]
     summary = values(book["Summary"])
-    assert summary[2][0] == "Attendance 57.1%: 3 present · 1 late · 3 absent (1 not confirmed) · 1 excused · 2 unmarked"
+    assert summary[2][0] == "Attendance 66.7%: 3 present · 1 late · 3 absent (1 not confirmed) · 1 excused · 2 unmarked"
     assert (summary[-4][0], summary[-2:]) == ("2 students under 80%", [bob, ann])
-    assert [row[1] for row in values(book["Weeks"])[2:]] == [0.6, 0.5]
+    assert [row[1] for row in values(book["Weeks"])[2:]] == [0.75, 0.5]
     (chart,) = book["Summary"]._charts
     assert chart.series[0].val.numRef.f == "Sessions!$C$3:$C$8"
     assert all(cell.data_type != "f" for sheet in book for row in sheet.iter_rows() for cell in row)

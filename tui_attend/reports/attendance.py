@@ -39,9 +39,14 @@ class Tally:
         return self.present + self.late
 
     @property
+    def missed(self) -> int:
+        """The confirmed absences."""
+        return self.absent - self.unconfirmed
+
+    @property
     def counted(self) -> int:
-        """Excused and unmarked sessions count neither for nor against anyone."""
-        return self.attended + self.absent
+        """Excused and unmarked sessions, and absences that are not confirmed, count neither for nor against anyone."""
+        return self.attended + self.missed
 
     @property
     def rate(self) -> float | None:

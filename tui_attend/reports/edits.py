@@ -119,7 +119,7 @@ class _Merge:
         if not (meant := parse_status(typed)):
             raise _Disputed("that is no status" if typed else "an empty cell is no status")
         status, remark = meant
-        was = parse_status(before)
+        was = parse_status(before.removesuffix("?"))
         # Retyping a status changes nothing, but A over A? vouches for an absence.
         changed = not was or status != was[0] or before.endswith("?")
         if changed and (status != line.status or not line.confirmed):

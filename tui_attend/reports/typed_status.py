@@ -10,7 +10,7 @@ from tui_attend.text import folded
 _SPELLINGS = {
     Status.PRESENT: "present, p, pres, here, attended, in, on time, yes, y, ✓, ✔, ☑, /, \\, presente, anwesend",
     Status.LATE: "late, l, tardy, t, came late, arrived late, present late, retard, en retard, tarde, verspatet",
-    Status.ABSENT: "absent, a, a?, ab, abs, no, n, not here, not present, no show, unexcused, unexcused absence, "
+    Status.ABSENT: "absent, a, ab, abs, no, n, not here, not present, no show, unexcused, unexcused absence, "
     "absent unexcused, unauthorised, unauthorized, absente, ausente, abwesend, unentschuldigt",
     Status.EXCUSED: "excused, e, ex, exc, excuse, excused absence, absent excused, authorised, authorized, "
     "authorised absence, authorized absence, justificado, entschuldigt",

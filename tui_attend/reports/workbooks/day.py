@@ -14,6 +14,10 @@ from tui_attend.text import clock, counted
 
 _HEADINGS = (layout.ID, layout.NAME, layout.STATUS, "Arrived", "How decided", layout.NOTE)
 _WORDS = {status: status.capitalize() for status in Status}
+_UNCONFIRMED = "Absent?"
+_LISTED_ABOVE = {"Absent": "Absent", _UNCONFIRMED: "Absent, not confirmed", "Unmarked": "Unmarked"}
+_HOW_TO_EDIT = "You may change any Status or Note, and save: the register takes it in."
+_HOW_TO_CONFIRM = f" “{_UNCONFIRMED}” counts against nobody until you pick Absent from the cell's list."
 _MOST_NAMES_ABOVE, _MOST_DISPUTES_ABOVE = 12, 3
 """The lines above the header are frozen with it, so they must leave room for the rows."""
 
@@ -33,10 +37,18 @@ def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: in
         written.places.append(Place.of(roll.session, title))
         for line in roll.lines:
             written.names[line.id] = line.name
-            written.marks.setdefault(line.id, [NO_MARK] * len(rolls))[index] = _WORDS[line.status]
+            written.marks.setdefault(line.id, [NO_MARK] * len(rolls))[index] = _word(line)
             if line.note:
                 written.notes[roll.session.number, line.id] = line.note
     return binder.finish(written)
+
+
+def _word(line: Line) -> str:
+    return _WORDS[line.status] if line.confirmed else _UNCONFIRMED
+
+
+def _status_look(line: Line) -> Look:
+    return pages.STATUS_LOOKS[line.status] if line.confirmed else pages.UNCONFIRMED_LOOK
 
 
 def _summarise(page: Page, roll: Roll, others: Sequence[Session], disputes: Sequence[Dispute]) -> None:
@@ -52,19 +64,20 @@ def _summarise(page: Page, roll: Roll, others: Sequence[Session], disputes: Sequ
     page.line(f"{times} · {len(roll.lines)} on the roll{also} · {layout.session_tag(session.number)}")
     page.line(roll.totals(), pages.BOLD)
     bearers = Counter(line.name for line in roll.lines)
-    for status in (Status.ABSENT, Status.UNMARKED) if roll.state in (State.ENDED, State.INTERRUPTED) else ():
-        lines = [line for line in roll.lines if line.status is status]
+    for word, label in _LISTED_ABOVE.items() if roll.state in (State.ENDED, State.INTERRUPTED) else ():
+        lines = [line for line in roll.lines if _word(line) == word]
         if names := [isolated(line.name) + (f" ({line.id})" if bearers[line.name] > 1 else "") for line in lines]:
             more = len(names) - _MOST_NAMES_ABOVE
             rest = f"; and {more} more below" if more > 0 else ""
-            label = _WORDS[status] + (", not confirmed" if status is Status.ABSENT and roll.unconfirmed else "")
-            look = pages.STATUS_LOOKS[status] | {"bg_color": "#FFFFFF"}
+            look = _status_look(lines[0]) | {"bg_color": "#FFFFFF"}
             page.line(f"{label}: {'; '.join(names[:_MOST_NAMES_ABOVE])}{rest}", look)
     if warnings := roll.warnings():
         page.line(" ".join(warnings), pages.ASIDE)
     if disputes:
         told = " ".join(f"{isolated(d.name)}: {d.problem}" for d in disputes[:_MOST_DISPUTES_ABOVE])
         page.line(f"{counted(len(disputes), 'edit')} not applied, for the admin to settle. {told}", pages.ASIDE)
+    if roll.state is not State.CANCELLED:
+        page.line(_HOW_TO_EDIT + _HOW_TO_CONFIRM * bool(roll.unconfirmed), {"font_size": 9, "font_color": pages.NAVY})
     page.gap()
 
 
@@ -72,16 +85,16 @@ def _list_students(page: Page, roll: Roll) -> None:
     header = page.row
     page.add_row(_HEADINGS, [pages.HEADER | {"indent": int(heading == "Arrived")} for heading in _HEADINGS])
     for line in roll.lines:
-        values = (line.id, line.name, _WORDS[line.status], _time_of_day(line.arrived), line.how, line.note)
+        values = (line.id, line.name, _word(line), _time_of_day(line.arrived), line.how, line.note)
         page.add_row(values, _looks(line))
     page.keep_header(header)
     status = _HEADINGS.index(layout.STATUS)
-    page.take_statuses((header + 1, status, page.row - 1, status), _WORDS)
+    page.take_statuses((header + 1, status, page.row - 1, status), _WORDS, _UNCONFIRMED)
 
 
 def _looks(line: Line) -> list[Look]:
-    name = pages.TEXT | {"bold": line.status is Status.ABSENT}  # still stands out on a black-and-white printer
-    status = pages.TEXT | pages.STATUS_LOOKS[line.status]
+    name = pages.TEXT | {"bold": line.status is Status.ABSENT and line.confirmed}  # also stands out in black and white
+    status = pages.TEXT | _status_look(line)
     # Excel shows a long note as #### in a cell that is formatted as text.
     note = pages.TEXT if len(line.note) < 256 else pages.CELL
     return [pages.TEXT, name, status, pages.CELL | {"num_format": "hh:mm:ss", "indent": 1}, pages.TEXT, note]

@@ -24,6 +24,7 @@ STATUS_LOOKS: dict[Status, Look] = {
     Status.EXCUSED: {"font_color": "#1F4E79", "bg_color": "#DDEBF7"},
     Status.UNMARKED: {"font_color": "#404040", "bg_color": "#E7E6E6"},
 }
+UNCONFIRMED_LOOK: Look = {"font_color": "#9C4A00", "bg_color": "#FFFFFF", "italic": True}
 TITLE: Look = {"font_size": 15, "bold": True}
 BOLD: Look = {"bold": True}
 ASIDE: Look = {"italic": True}
@@ -97,6 +98,7 @@ class Page:
         self._binder, self._widths = binder, widths
         self.row = 0
         """The next free one."""
+        self._heights: dict[int, float] = {}
         sheet = self.sheet = binder.workbook.add_worksheet(title)
         for column, width in enumerate(widths):
             sheet.set_column(column, column, width)
@@ -106,6 +108,16 @@ class Page:
         sheet.set_margins(0.5, 0.5, 0.6, 0.75)
         sheet.fit_to_pages(1, 0)
         sheet.set_footer(f"&L&9 {binder.title.replace('&', '&&')}&R&9&A · page &P of &N")
+
+    @property
+    def height(self) -> float:
+        """Of all rows so far, in points."""
+        return sum(self._heights.get(row, LINE_HEIGHT) for row in range(self.row))
+
+    def set_height(self, points: float) -> None:
+        """Set the height of the next free row."""
+        self._heights[self.row] = points
+        self.sheet.set_row(self.row, points)
 
     def put(self, row: int, column: int, value: str | float | date | None, look: Look) -> None:
         style = self._binder.format(look)
@@ -123,11 +135,11 @@ class Page:
         look, widths = {"text_wrap": True, "valign": "vcenter", "align": "left", **(look or {})}, self._widths[:columns]
         self.sheet.merge_range(self.row, 0, self.row, len(widths) - 1, "", self._binder.format(look))
         self.put(self.row, 0, text, look)
-        self.sheet.set_row(self.row, height_of(text, sum(widths), look) + 3)
+        self.set_height(height_of(text, sum(widths), look) + 3)
         self.row += 1
 
     def gap(self) -> None:
-        self.sheet.set_row(self.row, 6)
+        self.set_height(6)
         self.row += 1
 
     def add_row(self, values: Sequence[str | float | date | None], looks: Sequence[Look]) -> None:
@@ -137,7 +149,7 @@ class Page:
             if isinstance(value, str) and look["text_wrap"]:
                 height = max(height, height_of(value, self._widths[column], look))
         if height > LINE_HEIGHT:
-            self.sheet.set_row(self.row, height + 1)
+            self.set_height(height + 1)
         self.row += 1
 
     def keep_header(self, header: int, frozen_columns: int = 0) -> None:
@@ -146,12 +158,13 @@ class Page:
         self.sheet.autofilter(header, 0, self.row - 1, len(self._widths) - 1)
         self.sheet.repeat_rows(header)
 
-    def take_statuses(self, cells: tuple[int, int, int, int], offered: dict[Status, str]) -> None:
+    def take_statuses(self, cells: tuple[int, int, int, int], offered: dict[Status, str], unconfirmed: str) -> None:
         """Offer a list without insisting on it, and let the colour follow what a teacher types."""
         if cells[0] > cells[2] or cells[1] > cells[3]:
             return
         self.sheet.data_validation(*cells, {"validate": "list", "source": list(offered.values()), "show_error": False})
-        for status, text in offered.items():
-            style = self._binder.workbook.add_format({"bold": False} | STATUS_LOOKS[status])
+        looks = {text: STATUS_LOOKS[status] for status, text in offered.items()} | {unconfirmed: UNCONFIRMED_LOOK}
+        for text, look in looks.items():
+            style = self._binder.workbook.add_format({"bold": False, "italic": False} | look)
             rule = {"type": "cell", "criteria": "==", "value": f'"{text}"', "format": style}
             self.sheet.conditional_format(*cells, rule)

@@ -22,16 +22,19 @@ _PERCENT: Look = _NUMBER | {"num_format": "0.0%", "bold": True}
 _LOW: Look = pages.STATUS_LOOKS[Status.ABSENT]
 _CENTRED_HEADER: Look = pages.HEADER | {"align": "center"}
 _RULE = (
-    "The rate is present and late, out of present, late and absent. Excused, unmarked and cancelled sessions count "
-    "against nobody. “Not confirmed” are absences from sessions in which some faces went unrecognised."
+    "The rate is present and late, out of present, late and confirmed absences. “Not confirmed” are those of the "
+    "absences that the camera may have got wrong. Like excused, unmarked and cancelled sessions, they count against "
+    "nobody."
 )
 _KEY = (
     "P\xa0present, L\xa0late, A\xa0absent, A?\xa0absent but not confirmed, "
-    "E\xa0excused, U\xa0unmarked, blank:\xa0not on the roll"
+    "E\xa0excused, U\xa0unmarked, blank:\xa0not on the roll. You may change a letter, and save."
 )
 _MOST_SESSIONS_CHARTED, _MOST_LABELS, _CHART_ROWS, _SESSIONS_ON_A_PAGE = 30, 20, 14, 38
-_LANDSCAPE_WIDTH = 134
-"""In column widths. It fits Letter paper as well as A4."""
+_LANDSCAPE_WIDTH, _LANDSCAPE_HEIGHT = 134, 485
+"""In column widths, and in points. Both fit Letter paper as well as A4."""
+_SMALLEST_SCALE = 0.62
+"""A class that would print smaller than this on one page gets several."""
 
 
 def term_workbook(attendance: Attendance, low_percent: float, disputes: Sequence[Dispute], edition: int) -> bytes:
@@ -146,7 +149,7 @@ def _register(binder: Binder, attendance: Attendance, low_percent: float, editio
     page.line(binder.title, pages.BOLD, len(fixed))
     page.line(_KEY, pages.ASIDE | {"font_size": 9}, len(fixed))
     header, headings = page.row, [place.heading for place in written.places]
-    page.sheet.set_row(header, 4.5 * max(map(len, headings)) + 8)
+    page.set_height(4.5 * max(map(len, headings)) + 8)
     bottom: Look = pages.HEADER | {"valign": "bottom"}
     upright = bottom | {"rotation": 90, "align": "center", "text_wrap": False, "font_size": 9, "bold": False}
     page.add_row(
@@ -155,7 +158,7 @@ def _register(binder: Binder, attendance: Attendance, low_percent: float, editio
 
     box: Look = _NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}
     styles = {mark: binder.format(box | pages.STATUS_LOOKS[status]) for status, mark in INITIALS.items()}
-    styles |= {UNCONFIRMED: binder.format(box | _LOW | {"bold": False, "italic": True}), NO_MARK: binder.format(box)}
+    styles |= {UNCONFIRMED: binder.format(box | pages.UNCONFIRMED_LOOK), NO_MARK: binder.format(box)}
     for student in attendance.students:
         marks = written.marks[student.id] = [mark_of(line) if line else NO_MARK for line in student.lines]
         written.names[student.id] = _name(student)
@@ -167,12 +170,13 @@ def _register(binder: Binder, attendance: Attendance, low_percent: float, editio
         rate = _totals_looks(student.tally.is_below(low_percent))[0]
         page.add_row((student.id, _name(student), student.tally.rate), [pages.TEXT, pages.TEXT, rate])
 
-    page.take_statuses((header + 1, len(fixed), page.row - 1, len(fixed) + count - 1), INITIALS)
+    page.take_statuses((header + 1, len(fixed), page.row - 1, len(fixed) + count - 1), INITIALS, UNCONFIRMED)
     page.sheet.freeze_panes(header + 1, len(fixed))
     page.sheet.set_landscape()
     # A set scale, since fitting to pages would override the breaks and leave the last page nearly empty.
     each = math.ceil(count / math.ceil(count / _SESSIONS_ON_A_PAGE))
-    page.sheet.set_print_scale(min(int(100 * _LANDSCAPE_WIDTH / (sum(fixed) + 2 + 3.3 * each)), 100))
+    across, down = _LANDSCAPE_WIDTH / (sum(fixed) + 2 + 3.3 * each), _LANDSCAPE_HEIGHT / page.height
+    page.sheet.set_print_scale(int(100 * min(across, down if down >= _SMALLEST_SCALE else 1, 1)))
     page.sheet.set_v_pagebreaks(list(range(len(fixed) + each, len(fixed) + count, each)))
     page.sheet.repeat_rows(0, header)
     page.sheet.repeat_columns(0, len(fixed) - 1)

@@ -46,8 +46,8 @@ def _held(view: "ReportsView") -> bool:
 class ReportsView(View):
     NAME = "Reports"
     HELP = (
-        "A rate is present and late over present, late and absent. Excused, unmarked and cancelled sessions count "
-        "against nobody. The letters are the latest sessions: P, L, A, E, U, and ? for an absence not confirmed."
+        "A rate is present and late over present, late and confirmed absent. Nothing else counts against anyone. "
+        "The letters are the latest sessions: P, L, A, E, U, and ? for an absence not confirmed."
     )
 
     def __init__(self) -> None:
@@ -213,7 +213,7 @@ class ReportsView(View):
             Column("Rate", rate, 4, right=True),
             Column("", lambda s: "" if s.tally.rate is None else gauge(s.tally.rate, 10, BAD if low(s) else GOOD), 10),
             Column("Latest", letters, latest),
-            Column("Abs", lambda student: str(student.tally.absent), 3, right=True, optional=True),
+            Column("Abs", lambda student: str(student.tally.missed), 3, right=True, optional=True),
             Column("Late", lambda student: str(student.tally.late), 4, right=True, optional=True),
             Column("Exc", lambda student: str(student.tally.excused), 3, right=True, optional=True),
         ]

@@ -10,6 +10,8 @@ from datetime import datetime
 from shlex import quote
 
 from tui_attend.errors import AttendError
+from tui_attend.files import try_writing
+from tui_attend.reports.shelf import class_folder
 from tui_attend.upkeep import systemd
 from tui_attend.upkeep.doctor.finding import Finding, Level
 from tui_attend.vision.models import HOW_TO_GET_THEM, require_models
@@ -76,13 +78,29 @@ def check_permissions(workspace: Workspace) -> Iterator[Finding]:
                 remedy = f"Run `sudo chown -R $USER: {root}` and `chmod -R u+rw {root}`."
                 findings.append(Finding("Permissions", Level.PROBLEM, found, remedy))
                 break
-    reports = workspace.reports
-    if not os.access(reports if reports.exists() else reports.parent, os.W_OK | os.X_OK):
-        remedy = "Mount the shared folder, or change the `reports_folder` setting."
-        findings.append(Finding("Permissions", Level.PROBLEM, f"Workbooks cannot be written to {reports}.", remedy))
+    findings += _unwritable(workspace)
     yield from findings or [
         Finding("Permissions", Level.OK, "Only the owner can read faces, rosters and the register.")
     ]
+
+
+def _unwritable(workspace: Workspace) -> Iterator[Finding]:
+    """Try a real write wherever workbooks and backups go, since a share may refuse what its permissions allow."""
+    with workspace.register() as register:
+        names = register.class_names()
+    reports = workspace.reports if os.path.exists(workspace.reports) else workspace.reports.parent  # noqa: PTH110
+    class_folders = filter(os.path.exists, (class_folder(workspace, name) for name in names))
+    for what, folders, remedy in (
+        ("Workbooks", (reports, *class_folders), "Mount the shared folder, or change the `reports_folder` setting."),
+        ("Backups", filter(os.path.lexists, [workspace.backups]), "Mount its disk, or change its permissions."),
+    ):
+        for folder in folders:
+            try:
+                try_writing(folder)
+            except OSError as error:
+                found = f"{what} cannot be written to {folder}: {error.strerror}."
+                yield Finding("Permissions", Level.PROBLEM, found, remedy)
+                break
 
 
 def check_logout(workspace: Workspace) -> Iterator[Finding]:
