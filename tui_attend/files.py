@@ -8,9 +8,11 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+from tui_attend.errors import AttendError
 
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 SHARED_FILE = 0o644
@@ -65,6 +67,14 @@ def _set_mode(descriptor: int, mode: int) -> None:
     except OSError as error:
         if error.errno not in _NO_PERMISSIONS_HERE:
             raise
+
+
+def move_undoably(old: Path, new: Path, undo: ExitStack) -> None:
+    """Rename without replacing anything. Closing `undo` puts it back."""
+    if new.exists() and not new.samefile(old):  # a Windows share ignores letter case
+        raise AttendError(f"{new} is in the way. Nothing was changed.", "Move it, or choose another name.")
+    old.rename(new)
+    undo.callback(new.rename, old)
 
 
 def scratch_folder(parent: Path) -> tempfile.TemporaryDirectory[str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 # Controls (ESC drives a terminal), and the code points that make a workbook unreadable.
@@ -30,3 +31,14 @@ def clock(moment: float, *, seconds: bool = False, day: bool = False) -> str:
 def duration(seconds: float) -> str:
     minutes, rest = divmod(max(round(seconds), 0), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def find_caseless(typed: str, known: Collection[str]) -> str | None:
+    """The one of `known` that someone means, whatever letter case they typed."""
+    if typed in known:
+        return typed
+    return next((each for each in known if each.casefold() == typed.casefold()), None)
+
+
+def some_of(items: Sequence[str], most: int = 5) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

@@ -9,8 +9,8 @@ from tui_attend.errors import AttendError
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.editing import add_person, create_class, move_roster, remove_person, rename_person
-from tui_attend.people.rosters.identity import IdTaken
 from tui_attend.people.rosters.importing import apply_import, preview_import
+from tui_attend.people.rosters.questions import Answers, IdentityQuestion
 from tui_attend.people.rosters.store import load_rosters, save_roster
 from tui_attend.register.events import Consent
 
@@ -61,7 +61,7 @@ def test_a_rename_orphans_no_face_folder(workspace, folder, by_hand):
         (workspace.faces / name).mkdir()
         (workspace.faces / name / "1.jpg").touch()
     if by_hand:
-        saved_by_hand(workspace, "id,name\n007,Ann Stone\n")
+        saved_by_hand(workspace, "id,name\n007,Anne Mueller\n")
     else:
         rename_person(workspace, "007", "Ann Stone")
     found = find_folders(workspace.faces, load_rosters(workspace).people.values())
@@ -104,11 +104,11 @@ def test_an_id_never_passes_silently_to_another_person(workspace, bring, past, l
         bring(workspace, text)
         return names(workspace)
 
-    with pytest.raises(IdTaken, match="as Ann Müller, but is Zed Quill") as refusal:
+    with pytest.raises(AttendError, match="as Ann Müller, but is Zed Quill") as refusal:
         attempt()
-    assert refusal.value.ids == ["007"]  # nothing hangs on 008 yet
+    assert "008" not in str(refusal.value)  # nothing hangs on 008 yet
     if bring is imported:
-        imported(workspace, text, same_people=["007"])
+        imported(workspace, text, answers=Answers(same=["007"]))
     else:
         rename_person(workspace, "007", "Zed Quill")
     assert names(workspace) == {"007": "Zed Quill", "008": "Yan Tso"}
@@ -116,10 +116,10 @@ def test_an_id_never_passes_silently_to_another_person(workspace, bring, past, l
 
 def test_an_id_from_another_class_must_bring_its_name(workspace):
     save_roster(workspace, "art", [ANN])
-    with pytest.raises(IdTaken, match="Ann Müller in art"):
+    with pytest.raises(IdentityQuestion, match="Ann Müller in art"):
         imported(workspace, "id,name\n007,Ann Stone\n")
     assert list(load_rosters(workspace).classes) == ["art"]
-    imported(workspace, "id,name\n007,Ann Stone\n", same_people=["007"])
+    imported(workspace, "id,name\n007,Ann Stone\n", answers=Answers(same=["007"]))
     assert names(workspace, "art") == {"007": "Ann Stone"}
     saved_by_hand(workspace, "id,name\n007,Zed Quill\n", "gym")
     assert list(load_rosters(workspace).broken) == ["gym"]
@@ -200,7 +200,7 @@ def test_consent_comes_from_a_column_and_a_stale_file_undoes_nothing(workspace, 
 def test_an_unchanged_folder_is_not_parsed_again(workspace, monkeypatch):
     saved_by_hand(workspace, "Ann\n")
     saved_by_hand(workspace, "%PDF-1.7", "art")
-    monkeypatch.setattr("tui_attend.people.rosters.desk.open_desk", None)
+    monkeypatch.setattr("tui_attend.people.rosters.editor.edit_rosters", None)
     rosters = load_rosters(workspace)
     assert (list(rosters.classes), list(rosters.broken)) == (["lab"], ["art"])
 
@@ -215,6 +215,6 @@ def test_a_leavers_id_does_not_pass_to_a_sibling(workspace):
     save_roster(workspace, "lab", [ANN, BOB])
     (workspace.faces / "007").mkdir()
     remove_person(workspace, "lab", "007")
-    with pytest.raises(IdTaken):
+    with pytest.raises(IdentityQuestion):
         add_person(workspace, "lab", "Max Müller", "007")
     assert add_person(workspace, "lab", id="007") == ANN

@@ -2,7 +2,6 @@ import pytest
 
 from tests.support import STUDENTS, invoke, past_session, statuses
 from tui_attend.errors import AttendError
-from tui_attend.people.names import Student
 from tui_attend.people.rosters.store import save_roster
 
 
@@ -47,7 +46,8 @@ def test_an_archived_class_keeps_its_attendance_and_can_come_back(school):
 def test_a_class_whose_id_went_to_someone_else_stays_archived(workspace):
     save_roster(workspace, "lab", STUDENTS)
     invoke(workspace, "class", "archive", "lab")
-    save_roster(workspace, "new", [Student("006", "Someone Else")])
+    save_roster(workspace, "new", [STUDENTS[0]])
+    (workspace.archive / "lab.csv").write_text("id,name\n006,Someone Else\n")
     with pytest.raises(AttendError, match="006"):
         invoke(workspace, "class", "unarchive", "lab")
     assert states(workspace)["lab"] == "archived"

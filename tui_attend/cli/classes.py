@@ -4,6 +4,7 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
+from tui_attend.people.rosters.folder import archived_rosters
 from tui_attend.people.rosters.store import load_rosters
 from tui_attend.upkeep import classes
 from tui_attend.workspace import Workspace
@@ -23,7 +24,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
     rows: list[tuple[str, int | None, str]] = [
         *((name, len(students), "active") for name, students in rosters.classes.items()),
         *((name, None, str(error)) for name, error in rosters.broken.items()),
-        *((name, None, "archived") for name in classes.archived_rosters(workspace)),
+        *((name, None, "archived") for name in archived_rosters(workspace)),
     ]
     if as_json:
         output.print_json([dict(zip(("class", "students", "state"), row, strict=True)) for row in rows])

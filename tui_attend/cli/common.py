@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import sqlite3
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,7 @@ from tui_attend.session import corrections
 from tui_attend.session.corrections import find_session
 from tui_attend.session.lifecycle import tidy_up
 from tui_attend.text import printable
+from tui_attend.upkeep.classes import sync_classes
 from tui_attend.workspace import Workspace
 
 Command = Callable[..., None]
@@ -46,7 +48,8 @@ def make_sure(question: str, yes: bool) -> None:
 
 
 def publish(workspace: Workspace, session: Session) -> None:
-    """A workbook that has to wait is no failure: the decision is saved."""
+    """Say which session a decision changed, and write its workbook. One that has to wait is no failure."""
+    output.say(f"{session}: {corrections.read_roll(workspace, session).totals()}")
     try:
         corrections.publish(workspace, session)
     except Postponed as postponed:
@@ -60,6 +63,8 @@ def in_workspace(command: Command) -> Command:
     @wraps(command)
     def opened(workspace: Workspace, /, **options: Any) -> None:
         tidy_up(workspace.open())
+        with suppress(AttendError, OSError, sqlite3.OperationalError):  # a full disk must not hinder the command
+            sync_classes(workspace)
         _apply_retention(workspace)
         command(workspace, **options)
 
@@ -68,7 +73,7 @@ def in_workspace(command: Command) -> Command:
 
 def _apply_retention(workspace: Workspace) -> None:
     """For a PC on which `serve` never runs. What hinders it must not hinder the command, and `doctor` reports it."""
-    with suppress(AttendError, OSError):
+    with suppress(AttendError, OSError, sqlite3.OperationalError):
         if workspace.settings().erase_leavers_after_days:
             from tui_attend.upkeep.leavers import apply_retention
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.rosters import folder
 from tui_attend.workspace import Workspace
 
 _VARIABLE = "_TUI_ATTEND_COMPLETE"
@@ -30,7 +30,7 @@ def class_names(context: click.Context, _parameter: click.Parameter, start: str)
     with suppress(AttendError, OSError):
         workspace = Workspace(context.find_root().params["folder"].expanduser().absolute())
         if workspace.exists():
-            names = [name for name in load_rosters(workspace).classes if name.casefold().startswith(start.casefold())]
+            names = [name for name in folder.class_names(workspace) if name.casefold().startswith(start.casefold())]
             # bash alone puts a completion on the line as it is.
             return list(map(shlex.quote, names)) if os.environ[_VARIABLE].startswith("bash") else names
     return []

@@ -42,7 +42,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def print_roll(roll: Roll) -> None:
     session = roll.session
-    say(f"{session.class_name}, {session.day} {clock(session.starts)}, session {session.number} ({roll.state})")
+    say(f"{session} ({roll.state})")
     print_table(
         ("ID", "Name", "Status", "Arrived", "How decided", "Note"),
         (

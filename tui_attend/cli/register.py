@@ -11,11 +11,6 @@ from tui_attend.session import corrections
 from tui_attend.workspace import Workspace
 
 
-def _publish(workspace: Workspace, session: Session) -> None:
-    output.say(corrections.read_roll(workspace, session).totals())
-    publish(workspace, session)
-
-
 @click.command()
 @on_session
 @json_option
@@ -54,7 +49,7 @@ def mark(workspace: Workspace, session: Session, people: tuple[str, ...], status
     STATUS is present, late, absent, excused or unmarked. It outranks whatever the camera sees.
     """
     corrections.mark(workspace, session, people, Status(status), reason)
-    _publish(workspace, session)
+    publish(workspace, session)
 
 
 @click.command()
@@ -64,7 +59,7 @@ def mark(workspace: Workspace, session: Session, people: tuple[str, ...], status
 def note(workspace: Workspace, session: Session, people: tuple[str, ...], reason: str) -> None:
     """Give a reason, and leave the status as it is."""
     corrections.note(workspace, session, people, reason)
-    _publish(workspace, session)
+    publish(workspace, session)
 
 
 @click.command()
@@ -72,7 +67,7 @@ def note(workspace: Workspace, session: Session, people: tuple[str, ...], reason
 def confirm(workspace: Workspace, session: Session) -> None:
     """Confirm the absences although faces went unrecognised."""
     corrections.confirm(workspace, session)
-    _publish(workspace, session)
+    publish(workspace, session)
 
 
 @click.command()
@@ -80,7 +75,7 @@ def confirm(workspace: Workspace, session: Session) -> None:
 def undo(workspace: Workspace, session: Session) -> None:
     """Take back the latest correction to a session."""
     output.say(f"Undid {corrections.undo(workspace, session)}.")
-    _publish(workspace, session)
+    publish(workspace, session)
 
 
 @click.command()

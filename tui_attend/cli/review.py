@@ -73,7 +73,6 @@ def accept(workspace: Workspace, number: int, person: str | None, keep: bool) ->
     if person is None and len(waiting.doubt.candidates) > 1:
         raise AttendError("That match has several candidates.", "Name one by ID.")
     corrections.accept_match(workspace, waiting, person or waiting.doubt.candidates[0][0], keep_crop=keep)
-    output.say(corrections.read_roll(workspace, waiting.roll.session).totals())
     publish(workspace, waiting.roll.session)
 
 
@@ -84,5 +83,4 @@ def dismiss(workspace: Workspace, number: int) -> None:
     """Say that the face is none of the class's students."""
     waiting = _waiting(workspace, number)
     corrections.dismiss_match(workspace, waiting)
-    output.say(corrections.read_roll(workspace, waiting.roll.session).totals())
     publish(workspace, waiting.roll.session)

@@ -25,21 +25,32 @@ def roster() -> None:
 @click.option("--part", "--sheet", default="", metavar="TITLE", help="A workbook's sheet, or a OneRoster class.")
 @click.option("--encoding", default="", metavar="NAME", help="Such as cp1252, if accents come out wrong.")
 @click.option("--same-person", multiple=True, metavar="ID", help="This ID's new name is the same person's. Repeatable.")
+@click.option(
+    "--new-person", multiple=True, metavar="ID", help="The row in question is not this ID's owner. Repeatable."
+)
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @in_workspace
 def import_(
-    workspace: Workspace, file: Path, class_name: str, same_person: tuple[str, ...], dry_run: bool, **choices: str
+    workspace: Workspace,
+    file: Path,
+    class_name: str,
+    same_person: tuple[str, ...],
+    new_person: tuple[str, ...],
+    dry_run: bool,
+    **choices: str,
 ) -> None:
     """Make FILE the roster of a class.
 
     FILE is a CSV, TSV, xlsx, xls or ods file, a Canvas, Moodle, Blackboard or OneRoster export, or a list of names.
     """
+    from tui_attend.actions.rosters import import_roster
     from tui_attend.people.rosters.columns import Choices
-    from tui_attend.people.rosters.importing import apply_import, preview_import
+    from tui_attend.people.rosters.importing import preview_import
+    from tui_attend.people.rosters.questions import Answers
 
-    changes = preview_import(workspace, file, class_name, Choices(**choices), same_person)
+    changes = preview_import(workspace, file, class_name, Choices(**choices), Answers(same_person, new_person))
     if not dry_run:
-        changes = apply_import(workspace, changes)
+        changes = import_roster(workspace, changes)
     rows = [
         *(("joins", student.id, student.name) for student in changes.joining),
         *(("leaves", student.id, student.name) for student in changes.leaving),
@@ -61,7 +72,7 @@ roster.add_command(classes.list_)
 @in_workspace
 def create(workspace: Workspace, class_name: str) -> None:
     """Create a class with nobody in it."""
-    from tui_attend.people.rosters.editing import create_class
+    from tui_attend.actions.rosters import create_class
 
     output.say(f"Created {create_class(workspace, class_name)}.")
 
@@ -71,14 +82,15 @@ def create(workspace: Workspace, class_name: str) -> None:
 @click.argument("name", default="")
 @click.option("--id", "person", default="", metavar="ID", help="Default: a new one. A known ID needs no NAME.")
 @click.option("--same-person", is_flag=True, help="NAME is a new name of the person who has this ID.")
+@click.option("--new-person", is_flag=True, help="They are not the student of the same name who opted out.")
 @in_workspace
-def add(workspace: Workspace, class_name: str, name: str, person: str, same_person: bool) -> None:
+def add(workspace: Workspace, class_name: str, name: str, person: str, **answers: bool) -> None:
     """Add one person to a class."""
     from tui_attend.people.rosters.editing import add_person
 
     if not (name or person):
         raise click.UsageError("Give a NAME, or the --id of someone in another class.")
-    student = add_person(workspace, class_name, name, person, same_person=same_person)
+    student = add_person(workspace, class_name, name, person, **answers)
     output.say(f"Added {student.name}, with ID {student.id}.")
 
 

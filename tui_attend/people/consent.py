@@ -5,11 +5,12 @@ from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.people.crops import remove_crops_of
+from tui_attend.people.directory import NO_CONSENT
+from tui_attend.people.directory import OPTED_OUT as OPTED_OUT
 from tui_attend.people.withdrawals import note_withdrawal
 from tui_attend.register.events import Consent, current_user
 from tui_attend.workspace import Workspace
 
-OPTED_OUT, NO_CONSENT = "opted out", "no consent recorded"
 LONGEST_REFERENCE = 200
 
 

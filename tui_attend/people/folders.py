@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from tui_attend.files import stamp
-from tui_attend.people.names import Student, could_be_one_person, folder_name, name_key
+from tui_attend.people.names import Student, folder_name
+from tui_attend.people.same_name import name_key, name_words, plainly_one_name
 
 INDEX = "index.csv"
 _NOT_THE_ADMINS = frozenset({INDEX, "readme.md", "thumbs.db", "desktop.ini", "__macosx", "@eadir"})
@@ -113,8 +114,13 @@ class _OwnerFinder:
 
 
 def _is_another_full_name(name: str, own: str) -> bool:
-    """As on last year's folder, whose ID was given out again. A nickname or a name in another script is not."""
+    """As on last year's folder, whose ID went to a brother or sister. A short form or another script is not."""
     legible = name.encode(errors="ignore").decode()  # a byte that is not UTF-8 parts no words
-    words = [word for word in name_key(legible) if word.isalpha()]
-    same_script = "".join(words).isascii() == any(word.isascii() for word in name_key(own))
-    return len(words) > 1 and same_script and not could_be_one_person(legible, own)
+    words, own_words = [word for word in name_words(legible) if not word.isdigit()], name_words(own)
+    same_script = "".join(words).isascii() == any(word.isascii() for word in own_words)
+    if len(words) < 2 or not same_script or not own_words or plainly_one_name(" ".join(words), own):
+        return False
+    # Only the first name is evidence, in full or cut short. Written last, it may be the surname that they share.
+    short, long = sorted((words[0], own_words[0]), key=len)
+    is_short_form = long == short or (long.startswith(short) and len(long) > len(short) + 1)  # not Daniel, Daniela
+    return not (is_short_form or set(own_words) <= set(words) or set(words) <= set(own_words))

@@ -1,11 +1,12 @@
-"""IDs, names and class names: what is allowed, and how they compare."""
+"""IDs, names and class names: what is allowed."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 
 from tui_attend.errors import AttendError
-from tui_attend.text import folded, printable
+from tui_attend.people.same_name import name_key as name_key
+from tui_attend.text import printable
 
 LONGEST_ID, LONGEST_CLASS_NAME, LONGEST_NAME = 80, 60, 200
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -13,9 +14,8 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u20
 _NO_ID = re.compile(r"[\W_]*|#?n/?a|none|null|tb[acd]|pending", re.I)
 _DRESSED_ID = re.compile(r"=\"(.*)\"|'(\d+)|(\d+)\.0")
 """What exporters do to keep an ID's zeros, or to a whole number."""
-_PARTICLES = frozenset(
-    {"al", "bin", "da", "de", "del", "den", "der", "di", "dos", "el", "jr", "la", "le", "van", "von"}
-)
+NO_ROSTERS = (".", "~$", "readme.")
+"""How the names begin of the files in `rosters/` that are no class's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,24 +55,16 @@ def checked_class_name(name: str) -> str:
     return name
 
 
+def checked_new_class_name(name: str) -> str:
+    name = checked_class_name(name)
+    if f"{name.lower()}.".startswith(NO_ROSTERS):
+        raise AttendError(f"“{name}” cannot be a class name: files named like that are passed over.", "Choose another.")
+    return name
+
+
 def folder_name(id: str) -> str:
     """Some schools' IDs hold slashes, as in 2026/CS/041."""
     return id.replace("%", "%25").replace("/", "%2F").replace("\\", "%5C")
-
-
-def name_key(name: str) -> tuple[str, ...]:
-    """Equal for “Muñoz, José”, “jose_munoz” and “José Muñoz”."""
-    return tuple(sorted(re.findall(r"[^\W_]+", re.sub("['’]", "", folded(name)))))
-
-
-def could_be_one_person(name: str, other: str) -> bool:
-    """True after a corrected spelling, a nickname or a new surname, and false for wholly different names."""
-    from difflib import SequenceMatcher
-
-    words, other_words = name_key(name), name_key(other)
-    if any(len(word) > 1 for word in set(words) & set(other_words) - _PARTICLES):
-        return True
-    return SequenceMatcher(None, "".join(words), "".join(other_words)).ratio() >= 0.8
 
 
 def tidy(text: str) -> str:

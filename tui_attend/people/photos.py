@@ -7,22 +7,16 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.files import private_folder, write_atomically
-from tui_attend.people.folders import find_folders, list_files
+from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import list_files
 from tui_attend.people.names import folder_name
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.workspace import Workspace
 
 UNDO_DAYS = 7
 
 
-def folders_of(workspace: Workspace, person: str) -> list[Path]:
-    found = find_folders(workspace.faces, load_rosters(workspace).people.values())
-    return [workspace.faces / folder for folder in found.by_person.get(person, [])]
-
-
 def photos_of(workspace: Workspace, person: str) -> list[Path]:
-    """Every file in the person's folders, usable or not, in order of name."""
-    return [folder / name for folder in folders_of(workspace, person) for name in sorted(list_files(folder))]
+    return read_directory(workspace).photos(person)
 
 
 def trash_photo(workspace: Workspace, person: str, photo: Path) -> None:
@@ -37,11 +31,12 @@ def trash_photo(workspace: Workspace, person: str, photo: Path) -> None:
 def restore_photo(workspace: Workspace, person: str) -> Path:
     """Put back the person's most recently deleted photo, and return where it now is."""
     remove_expired_undo_copies(workspace)
+    (directory := read_directory(workspace)).require_matchable(person)
     for deletion in sorted(undo_copies(workspace, person).glob("[0-9]*"), reverse=True):
         for name in list_files(deletion):
             photo = workspace.faces / name
             # Another photo may have taken its name, or another person its folder.
-            if photo.exists() or workspace.faces / Path(name).parts[0] not in folders_of(workspace, person):
+            if photo.exists() or workspace.faces / Path(name).parts[0] not in directory.folders(person):
                 photo = add_photo(workspace, person, (deletion / name).read_bytes(), photo.suffix)
             else:
                 private_folder(photo.parent)
@@ -63,6 +58,8 @@ def remove_expired_undo_copies(workspace: Workspace) -> None:
 
 
 def add_photo(workspace: Workspace, person: str, content: bytes, suffix: str) -> Path:
+    """The one way in which the product adds to a face folder. Raises AttendError if their face may not be kept."""
+    read_directory(workspace).require_matchable(person)
     path = private_folder(workspace.faces / folder_name(person)) / photo_name(content, suffix)
     write_atomically(path, content)
     return path

@@ -8,6 +8,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
+from tui_attend.text import clock
+
 CAMERA = "camera"
 """The author of everything that no person decided."""
 
@@ -90,10 +92,15 @@ class Session:
     source: str
     """Without any password. Empty for a roll call."""
     engine: str
+    room: str = ""
+    """Empty for the workspace's own camera."""
 
     @property
     def late_limit(self) -> float:
         return self.starts + self.late_after
+
+    def __str__(self) -> str:
+        return f"{self.class_name}, {self.day} {clock(self.starts)}, session {self.number}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,14 +6,18 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FILE, locked, private_folder
+from tui_attend.register import format_1
 
-_APPEND_ONLY = "".join(
-    f"""
+
+def _append_only(*tables: str) -> str:
+    return "".join(
+        f"""
     CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table}
     BEGIN SELECT RAISE(ABORT, 'the register is append-only'); END;"""
-    for table in ("sessions", "seats", "events", "people", "consents")
-    for verb in ("update", "delete")
-)
+        for table in tables
+        for verb in ("update", "delete")
+    )
+
 
 # A released step never changes. Add another.
 STEPS = [
@@ -40,8 +44,34 @@ STEPS = [
     CREATE INDEX disputes ON events (session) WHERE kind = 'disputed';
     -- One row for each session being captured. After a crash it tells when the session was last alive.
     CREATE TABLE pulses (session INTEGER PRIMARY KEY REFERENCES sessions, at REAL NOT NULL);
-    {_APPEND_ONLY}
-    """
+    {_append_only("sessions", "seats", "events", "people", "consents")}
+    """,
+    f"""
+    -- Single values, as JSON: the workspace's identity, and how far the timetable and retention have been followed.
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    INSERT INTO facts VALUES ('workspace', '"' || lower(hex(randomblob(16))) || '"');
+    CREATE TABLE students (
+        id TEXT PRIMARY KEY, identity TEXT NOT NULL, name TEXT NOT NULL, former_names TEXT NOT NULL, left_on TEXT,
+        tutor_group TEXT NOT NULL DEFAULT '', email TEXT NOT NULL DEFAULT ''
+    );
+    ALTER TABLE classes ADD COLUMN identity TEXT NOT NULL DEFAULT '';
+    ALTER TABLE classes ADD COLUMN roster TEXT NOT NULL DEFAULT '';
+    ALTER TABLE classes ADD COLUMN teacher TEXT NOT NULL DEFAULT '';
+    ALTER TABLE classes ADD COLUMN email TEXT NOT NULL DEFAULT '';
+    CREATE TABLE members (
+        class INTEGER NOT NULL REFERENCES classes, person TEXT NOT NULL REFERENCES students, listed INTEGER NOT NULL,
+        UNIQUE (class, person)
+    );
+    -- Empty for the workspace's own camera.
+    ALTER TABLE sessions ADD COLUMN room TEXT NOT NULL DEFAULT '';
+    CREATE INDEX seats_by_person ON seats (person);
+    -- Planned leave, from every class or from one. A row is taken back by a later one that `cancels` it.
+    CREATE TABLE leave (
+        number INTEGER PRIMARY KEY, person TEXT NOT NULL, class INTEGER REFERENCES classes, starts REAL NOT NULL,
+        ends REAL NOT NULL, reason TEXT NOT NULL, author TEXT NOT NULL, at REAL NOT NULL, cancels INTEGER
+    );
+    {_append_only("leave")}
+    """,
 ]
 
 
@@ -60,7 +90,12 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
                 connection.backup(target)
         connection.execute("PRAGMA journal_mode = WAL")
         for number, step in enumerate(STEPS[version:], version + 1):
-            connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}; COMMIT;")
+            with connection:  # each step is one transaction, so a kill leaves the format before it or after it
+                connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}")
+                if number == 2:
+                    format_1.import_files(connection, path.parent)
+        if version < 2:
+            format_1.put_files_away(path.parent)
 
 
 def has_own_tables(connection: sqlite3.Connection) -> bool:

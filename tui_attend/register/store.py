@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FILE
 from tui_attend.register.events import Consent, Event, Kind, Session
+from tui_attend.register.records import ClassRecord, PersonRecord, new_identity
 from tui_attend.register.roll import Roll
 from tui_attend.register.rules import derive_roll
 from tui_attend.register.schema import has_own_tables, migrate
@@ -20,7 +21,7 @@ from tui_attend.text import printable
 
 HOW_TO_RESTORE = "Go back to a backup with `tui-attend restore FILE`."
 _SESSIONS = """
-    SELECT sessions.number, name, day, starts, opens, late_after, source, engine
+    SELECT sessions.number, name, day, starts, opens, late_after, source, engine, room
     FROM sessions JOIN classes ON classes.number = class
 """
 
@@ -71,6 +72,13 @@ class Register:
         with self._db:
             yield
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads that agree with each other. It holds up no writer."""
+        self._db.execute("BEGIN")
+        with self._db:
+            yield
+
     def copy_to(self, path: Path) -> None:
         """The register as it stands at one moment, while others go on writing."""
         if not self.is_sound():  # pages are copied unread, and the copy would pass for a good backup
@@ -85,6 +93,18 @@ class Register:
         newest = ", ".join(f"(SELECT ifnull(max(rowid), 0) FROM {table})" for table in Revision._fields)
         return Revision(*self._db.execute(f"SELECT {newest}").fetchone())
 
+    def workspace_id(self) -> str:
+        """The workspace's lasting identity. It follows the register through a move, a copy and a restore."""
+        return str(self.fact("workspace"))
+
+    def fact(self, name: str) -> Any:
+        """A single stored value, or None."""
+        row = self._db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return row and json.loads(row[0])
+
+    def set_fact(self, name: str, value: object) -> None:
+        self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
     # Sessions
 
     def begin(
@@ -97,14 +117,14 @@ class Register:
         opens: float | None = None,
         source: str = "",
         engine: str = "",
+        room: str = "",
     ) -> Session:
         """Record a new session, with its own copy of the roster (names by ID)."""
         day = date.fromtimestamp(starts).isoformat()
         with self.transaction():
-            self._db.execute("INSERT OR IGNORE INTO classes (name) VALUES (?)", (class_name,))
+            about = (day, starts, starts if opens is None else opens, late_after, printable(source), engine, room)
             added = self._db.execute(  # RETURNING would need SQLite 3.35
-                "INSERT INTO sessions SELECT NULL, number, ?, ?, ?, ?, ?, ? FROM classes WHERE name = ?",
-                (day, starts, starts if opens is None else opens, late_after, printable(source), engine, class_name),
+                "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (self._class_number(class_name), *about)
             )
             number = added.lastrowid or 0
             self.seat(number, seats)
@@ -146,9 +166,12 @@ class Register:
         return self._sessions(where, class_name, first.isoformat(), last.isoformat())
 
     def latest(self, class_name: str | None = None) -> Session | None:
-        """The session recorded last, of one class or of any."""
-        where = "WHERE ? IN (name, '') ORDER BY sessions.number DESC LIMIT 1"
-        return next(iter(self._sessions(where, class_name or "")), None)
+        """The running session, or else the latest by date, of one class or of any. Days still to come rank last."""
+        where = (
+            "WHERE ? IN (name, '') ORDER BY sessions.number IN (SELECT session FROM pulses) DESC, day <= ? DESC,"
+            " starts DESC, sessions.number DESC LIMIT 1"
+        )
+        return next(iter(self._sessions(where, class_name or "", date.today().isoformat())), None)
 
     def session_before(self, session: Session) -> Session | None:
         """The one of any class that started last before it on its day."""
@@ -159,6 +182,10 @@ class Register:
         return self._sessions(
             "WHERE sessions.number IN (SELECT session FROM seats WHERE person = ?) ORDER BY starts", person
         )
+
+    def first_start(self) -> float | None:
+        """When the first session to be recorded began."""
+        return next((starts for (starts,) in self._db.execute("SELECT starts FROM sessions WHERE number = 1")), None)
 
     def last_capture(self) -> float:
         """When a camera last began to watch, or 0."""
@@ -215,15 +242,64 @@ class Register:
 
     def class_names(self) -> list[str]:
         """Every class that has had a session."""
-        return [name for (name,) in self._db.execute("SELECT name FROM classes ORDER BY name")]
+        rows = self._db.execute("SELECT name FROM classes WHERE number IN (SELECT class FROM sessions) ORDER BY name")
+        return [name for (name,) in rows]
 
     def rename_class(self, old: str, new: str) -> None:
-        self._db.execute("UPDATE classes SET name = ? WHERE name = ?", (new, old))
+        """A deleted class that never had a session gives up its name."""
+        unused = "SELECT number FROM classes WHERE name = ? AND number NOT IN (SELECT class FROM sessions)"
+        with self.transaction():
+            self._db.execute(f"DELETE FROM members WHERE class IN ({unused})", (new,))
+            self._db.execute(f"DELETE FROM classes WHERE number IN ({unused})", (new,))
+            self._db.execute("UPDATE classes SET name = ? WHERE name = ?", (new, old))
 
-    def last_names(self) -> dict[str, str]:
-        """Everyone who ever sat in a session, under the name that they last had."""
-        rows = self._db.execute("SELECT person, name, max(rowid) FROM seats GROUP BY person")
-        return {person: name for person, name, _ in rows}
+    def roster_versions(self) -> dict[str, str]:
+        """Each class's `ClassRecord.roster`, without the cost of its members."""
+        return dict(self._db.execute("SELECT name, roster FROM classes"))
+
+    def class_records(self) -> dict[str, ClassRecord]:
+        rows = self._db.execute("SELECT number, name, identity, roster FROM classes ORDER BY name")
+        classes = {number: ClassRecord(*record) for number, *record in rows}
+        for number, person, listed in self._db.execute("SELECT class, person, listed FROM members ORDER BY rowid"):
+            classes[number].members[person] = bool(listed)
+        return {record.name: record for record in classes.values()}
+
+    def save_class(self, record: ClassRecord) -> None:
+        with self.transaction():
+            number = self._class_number(record.name)
+            self._db.execute(
+                "UPDATE classes SET identity = ?, roster = ? WHERE number = ?", (record.identity, record.roster, number)
+            )
+            self._db.execute("DELETE FROM members WHERE class = ?", (number,))
+            self._db.executemany("INSERT INTO members VALUES (?, ?, ?)", [(number, *m) for m in record.members.items()])
+
+    def _class_number(self, name: str) -> int:
+        self._db.execute("INSERT OR IGNORE INTO classes (name, identity) VALUES (?, ?)", (name, new_identity()))
+        return int(self._db.execute("SELECT number FROM classes WHERE name = ?", (name,)).fetchone()[0])
+
+    def person_records(self) -> dict[str, PersonRecord]:
+        """Everyone who was ever on a roster."""
+        rows = self._db.execute("SELECT id, name, identity, former_names, left_on FROM students ORDER BY rowid")
+        return {
+            id: PersonRecord(
+                id, name, identity, () if had == "[]" else tuple(json.loads(had)), left and date.fromisoformat(left)
+            )
+            for id, name, identity, had, left in rows
+        }
+
+    def save_people(self, records: Iterable[PersonRecord]) -> None:
+        rows = [(r.id, r.identity, r.name, json.dumps(r.former_names), r.left_on and str(r.left_on)) for r in records]
+        with self.transaction():
+            self._db.executemany(
+                "INSERT INTO students (id, identity, name, former_names, left_on) VALUES (?1, ?2, ?3, ?4, ?5)"
+                " ON CONFLICT (id) DO UPDATE SET identity = ?2, name = ?3, former_names = ?4, left_on = ?5",
+                rows,
+            )
+
+    def has_history(self, person: str) -> bool:
+        """Whether they were ever on a roll, or have a consent, an opt-out or leave."""
+        tests = (f"EXISTS (SELECT 1 FROM {table} WHERE person = ?1)" for table in ("seats", "consents", "leave"))
+        return bool(self._db.execute(f"SELECT {' OR '.join(tests)}", (person,)).fetchone()[0])
 
     def labels(self, people: Iterable[str] = ()) -> dict[str, int]:
         """Everyone's numeric label, after giving one to each of `people` who has none. Labels are never reused."""

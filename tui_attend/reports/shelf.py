@@ -5,11 +5,11 @@ import hashlib
 import os
 import stat
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tui_attend.files import stamp
+from tui_attend.files import move_undoably, stamp
 from tui_attend.memos import Memo
 from tui_attend.people.names import checked_class_name
 from tui_attend.workspace import Workspace
@@ -38,6 +38,15 @@ def digest(content: bytes) -> str:
 
 def class_folder(workspace: Workspace, class_name: str) -> Path:
     return workspace.reports / checked_class_name(class_name)
+
+
+def move_reports(workspace: Workspace, old: str, new: str, undo: ExitStack) -> None:
+    """The reports' part of renaming a class."""
+    if (reports := workspace.reports / old).exists():
+        move_undoably(reports, reports.with_name(new), undo)
+    if (shelf := workspace.state / "workbooks" / f"{old}.json").exists():  # knows which workbooks are still due
+        shelf.with_name(f"{new}.json").unlink(missing_ok=True)
+        move_undoably(shelf, shelf.with_name(f"{new}.json"), undo)
 
 
 def make_folder(folder: Path) -> Path:

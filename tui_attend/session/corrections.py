@@ -8,13 +8,14 @@ from datetime import date
 from pathlib import Path
 
 from tui_attend.errors import AttendError
+from tui_attend.people.directory import read_directory
 from tui_attend.people.photos import add_photo, photo_name, photos_of
 from tui_attend.register.events import Event, Kind, Session, Status, current_user
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.rules import last_decision, standing
 from tui_attend.reports.publishing import write_day
 from tui_attend.session.review import Waiting, remove_spent_crops
-from tui_attend.text import counted
+from tui_attend.text import counted, find_caseless
 from tui_attend.workspace import Workspace
 
 LONGEST_REASON = 500
@@ -24,7 +25,7 @@ def find_session(workspace: Workspace, class_name: str, day: date | None = None,
     """The class's latest session, its latest on a day, or the one with this number."""
     with workspace.register() as register:
         names = register.class_names()
-        name = next((n for n in names if class_name not in names and n.casefold() == class_name.casefold()), class_name)
+        name = find_caseless(class_name, names) or class_name
         if number is not None or day is not None:
             found = [s for s in register.sessions(name, day or date.min, day or date.max) if number in (None, s.number)]
         else:
@@ -73,6 +74,7 @@ def accept_match(workspace: Workspace, waiting: Waiting, person: str, *, keep_cr
         return _settle_doubt(workspace, waiting, person)
     if not (waiting.crop and waiting.crop.exists()):
         raise AttendError("That match has no crop to keep.", "Accept it without keeping one.")
+    read_directory(workspace).require_matchable(person)  # now, so that a refusal changes nothing
     photo = waiting.crop.read_bytes(), waiting.crop.suffix
     number = _settle_doubt(workspace, waiting, person, kept=photo_name(*photo))
     add_photo(workspace, person, *photo)
@@ -113,9 +115,8 @@ def publish(workspace: Workspace, session: Session) -> Path:
 
 def seated(roll: Roll, typed: str) -> str:
     """The ID of someone on this roll, typed in any letter case."""
-    for line in sorted(roll.lines, key=lambda line: line.id != typed):
-        if line.id.casefold() == typed.casefold():
-            return line.id
+    if person := find_caseless(typed, roll.names):
+        return person
     raise AttendError(
         f"{typed} is not on the roll of that {roll.session.class_name} session.",
         "`tui-attend register CLASS` lists the IDs.",
@@ -141,7 +142,22 @@ def _record_each(workspace: Workspace, session: Session, people: Sequence[str], 
     roll, author = _open_roll(workspace, session), current_user()
     if len(event.reason) > LONGEST_REASON:
         raise AttendError("The reason is too long.", f"Keep it under {LONGEST_REASON} characters.")
-    _record(workspace, session, *(replace(event, person=seated(roll, person), author=author) for person in people))
+    joiners = _joiners(workspace, roll, people)
+    ids = [find_caseless(person, joiners) or seated(roll, person) for person in people]
+    # The camera never looked for them, so taking the mark back must not leave them absent.
+    unseen = [Event(Kind.EXCLUDED, session.opens, person, author, "not on the roster") for person in joiners]
+    with workspace.register() as register, register.transaction():
+        register.seat(session.number, joiners)
+        register.append(session.number, *unseen, *(replace(event, person=id, author=author) for id in ids))
+
+
+def _joiners(workspace: Workspace, roll: Roll, typed: Sequence[str]) -> dict[str, str]:
+    """Those of `typed` who joined the class after a session of today, or a roll call, began. By ID, their names."""
+    session, missing = roll.session, [person for person in typed if not find_caseless(person, roll.names)]
+    if not missing or (session.source and session.day != date.today()):
+        return {}
+    names = {s.id: s.name for s in read_directory(workspace).rosters.classes.get(session.class_name, ())}
+    return {id: names[id] for person in missing if (id := find_caseless(person, names))}
 
 
 def _record(workspace: Workspace, session: Session, *events: Event) -> list[int]:

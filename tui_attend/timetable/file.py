@@ -80,6 +80,12 @@ def rename_lessons(workspace: Workspace, old: str, new: str) -> None:
             lines[index] = f"{replace(lesson, class_name=new)}{comment_of(lines[index])}"
 
 
+def rename_archived_lessons(workspace: Workspace, old: str, new: str) -> None:
+    with _editing(workspace) as lines:
+        for index, lesson in _lessons_of(old, archived := _archived(lines)):
+            lines[index] = f"{_ARCHIVED}{replace(lesson, class_name=new)}{comment_of(archived[index])}"
+
+
 def archive_lessons(workspace: Workspace, class_name: str) -> None:
     """Turn them into comments, which frees their times."""
     with _editing(workspace) as lines:
@@ -89,13 +95,17 @@ def archive_lessons(workspace: Workspace, class_name: str) -> None:
 
 def unarchive_lessons(workspace: Workspace, class_name: str) -> None:
     with _editing(workspace) as lines:
-        archived = [line.removeprefix(_ARCHIVED) if line.startswith(_ARCHIVED) else "" for line in lines]
-        for index, lesson in _lessons_of(class_name, archived):
+        for index, lesson in _lessons_of(class_name, archived := _archived(lines)):
             try:
                 _checked(workspace, lesson, lines)
             except AttendError as error:
                 raise AttendError(error.cause, f"Change or delete line {index + 1} of timetable.txt.") from None
             lines[index] = archived[index]
+
+
+def _archived(lines: list[str]) -> list[str]:
+    """The archived lessons as they were written, each at its line's index."""
+    return [line.removeprefix(_ARCHIVED) if line.startswith(_ARCHIVED) else "" for line in lines]
 
 
 @lru_cache(1)

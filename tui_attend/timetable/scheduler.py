@@ -4,15 +4,12 @@ Each step compares what should be running with the register and the runner. Noth
 an edit to the timetable and a change of the clock all need no handling of their own.
 """
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
-from pathlib import Path
 
 from tui_attend.errors import AttendError, explain
-from tui_attend.files import write_atomically
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
@@ -38,10 +35,6 @@ def launch_in_background(workspace: Workspace, plan: Plan) -> object:
     return client.start(workspace, plan, lambda done, total: None)
 
 
-def watch_file(workspace: Workspace) -> Path:
-    return workspace.state / "timetable-watch.json"
-
-
 @dataclass
 class _Watch:
     """How far lessons have been accounted for. It outlives the process."""
@@ -60,13 +53,14 @@ def note_restore(workspace: Workspace, now: float) -> None:
 
 
 def _load_watch(workspace: Workspace) -> _Watch | None:
-    with suppress(OSError, ValueError, TypeError):
-        return _Watch(**json.loads(watch_file(workspace).read_bytes()))
-    return None
+    with workspace.register() as register:
+        saved = register.fact("timetable watch")
+    return _Watch(**saved) if saved else None
 
 
 def _save_watch(workspace: Workspace, watch: _Watch) -> None:
-    write_atomically(watch_file(workspace), json.dumps(asdict(watch)).encode())
+    with workspace.register() as register:
+        register.set_fact("timetable watch", asdict(watch))
 
 
 class Scheduler:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tui_attend.errors import explain
 from tui_attend.files import stamp
+from tui_attend.people.rosters.folder import archived_rosters
 from tui_attend.people.rosters.store import Rosters, load_rosters
 from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Consent
@@ -16,7 +17,7 @@ from tui_attend.session.lifecycle import tidy_up
 from tui_attend.session.plan import Live
 from tui_attend.session.review import Waiting, review_queue
 from tui_attend.settings import Settings
-from tui_attend.upkeep.classes import archived_rosters
+from tui_attend.upkeep.classes import sync_classes
 from tui_attend.upkeep.serving import Serving, serving
 from tui_attend.workspace import Workspace
 
@@ -88,6 +89,7 @@ class StateReader:
         files = {path.name: stamp(path.lstat()) for path in self._workspace.rosters.glob("[!.]*")}
         if files == self._roster_files:
             return {}
+        sync_classes(self._workspace)
         rosters, self._roster_files = load_rosters(self._workspace), files
         if rosters.files.keys() != self.state.rosters.files.keys():  # perhaps a class was renamed
             self._revision = self._queued_up_to = None

@@ -10,7 +10,6 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder, replacing, scratch_folder
 from tui_attend.people.folders import find_folders, list_files
-from tui_attend.timetable.scheduler import watch_file
 from tui_attend.upkeep.copies import Copy, new_archive_path, note_copy, zip_name
 from tui_attend.upkeep.everyone import everyone
 from tui_attend.workspace import Workspace
@@ -62,7 +61,7 @@ def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damage
 
 
 def single_files(workspace: Workspace) -> list[Path]:
-    return [workspace.settings_file, workspace.timetable_file, workspace.withdrawals_file, watch_file(workspace)]
+    return [workspace.settings_file, workspace.timetable_file, workspace.withdrawals_file]
 
 
 def staging_folder(workspace: Workspace) -> Path:

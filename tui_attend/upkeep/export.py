@@ -10,13 +10,12 @@ from tui_attend.errors import AttendError
 from tui_attend.files import replacing
 from tui_attend.people.consent import describe_consent
 from tui_attend.people.crops import crop_path
-from tui_attend.people.folders import find_folders, list_files
+from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import list_files
 from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import undo_copies
 from tui_attend.people.rosters.columns import Choices
-from tui_attend.people.rosters.identity import Ledger
 from tui_attend.people.rosters.reading import read_roster
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.spreadsheets import csv_bytes
 from tui_attend.people.withdrawals import withdrawals
 from tui_attend.register.history import student_history
@@ -58,23 +57,24 @@ def export_person(workspace: Workspace, person: Student, target: Path) -> Path:
 
 
 def _photos(workspace: Workspace, person: Student) -> Iterator[tuple[Path, Path]]:
-    found = find_folders(workspace.faces, (load_rosters(workspace).people | {person.id: person}).values())
-    folders = {Path("photos", name): workspace.faces / name for name in found.by_person.get(person.id, [])}
+    folders = {Path("photos", folder.name): folder for folder in read_directory(workspace).folders(person.id)}
     for inside, folder in (folders | {Path("deleted photos"): undo_copies(workspace, person.id)}).items():
         yield from ((inside / name, folder / name) for name in list_files(folder) if (folder / name).is_file())
 
 
 def _about(workspace: Workspace, person: Student, photos: int, crops: int) -> Iterator[str]:
     yield f"What tui-attend holds about {person.name} (ID {person.id}), on {date.today()}\n"
-    rosters = load_rosters(workspace)
-    for name, members in Ledger.load(workspace).classes.items():
+    rosters = (directory := read_directory(workspace)).rosters
+    for name, record in directory.class_records.items():
         if person in (students := rosters.classes.get(name, [])):
             yield f"Class: {name}"
             with suppress(AttendError, IndexError):
                 extras = read_roster(rosters.files[name], Choices(), name).entries[students.index(person)].extras
                 yield from (f"  {heading}: {value}" for heading, value in extras.items() if value)
-        elif person.id in members:
+        elif person.id in record.members:
             yield f"Former class: {name}"
+    if former := directory.records[person.id].former_names:
+        yield f"Earlier names: {', '.join(former)}"
     with workspace.register() as register:
         consents = [consent for consent in register.consent_history() if consent.person == person.id]
     yield f"Consent: {'; '.join(map(describe_consent, consents)) or describe_consent(None)}"

@@ -13,16 +13,15 @@ from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder
 from tui_attend.people.names import Student
 from tui_attend.people.withdrawals import Withdrawal, add_withdrawals, withdrawals
-from tui_attend.register.events import Consent
 from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.settings import save_settings
 from tui_attend.text import counted
 from tui_attend.timetable.scheduler import note_restore
 from tui_attend.upkeep.backup import Progress, single_files, staging_folder, write_backup
+from tui_attend.upkeep.carry_over import carry_over
 from tui_attend.upkeep.copies import new_archive_path, note_copy
 from tui_attend.upkeep.erasure import alone_with_the_faces
 from tui_attend.upkeep.everyone import everyone
-from tui_attend.upkeep.leavers import leavers_file
 from tui_attend.workspace import Workspace
 
 
@@ -71,7 +70,7 @@ def restore(workspace: Workspace, path: Path, progress: Progress = lambda done, 
         sound = _is_sound(workspace)
         later = sorted({*withdrawals(workspace)} - {*withdrawals(staged)}, key=lambda entry: entry.at)
         erased = _erase_again(workspace if sound else None, staged, later)
-        opted_out = _carry_consents(workspace if sound else None, staged, later)
+        opted_out = carry_over(workspace if sound else None, staged, later)
         _carry_safeguards(workspace, staged)
         add_withdrawals(staged, later)
         note_restore(staged, time.time())
@@ -123,35 +122,6 @@ def _erase_again(current: Workspace | None, staged: Workspace, later: list[Withd
     return erased
 
 
-def _carry_consents(current: Workspace | None, staged: Workspace, later: list[Withdrawal]) -> list[str]:
-    """Add what was recorded after the backup. Where the two disagree and neither is known to be later, no wins."""
-    with staged.register() as register, register.transaction():
-        before = register.consents()
-        refusals = {
-            entry.person: Consent(
-                entry.person, False, date.fromtimestamp(entry.at), "kept through a restore", "restore"
-            )
-            for entry in later
-            if entry.what == "consent"
-        }
-        if current:
-            with current.register() as newer:
-                history, latest, labels = newer.consent_history(), newer.consents(), newer.labels()
-            register.adopt_labels(labels)
-            known = register.consent_history()
-            if history[: len(known)] == known:
-                refusals = {}
-                for consent in history[len(known) :]:
-                    register.record_consent(consent)
-            refusals |= {person: consent for person, consent in latest.items() if not consent.given}
-        standing = register.consents()
-        for person, refusal in refusals.items():
-            if person not in standing or standing[person].given:
-                register.record_consent(refusal)
-        after = register.consents()
-    return [p for p, consent in after.items() if not consent.given and (p not in before or before[p].given)]
-
-
 def _carry_safeguards(current: Workspace, staged: Workspace) -> None:
     """What students were promised holds, even if the backup is from before it was set."""
     with suppress(AttendError, FileNotFoundError):
@@ -189,10 +159,9 @@ def _swap_in(workspace: Workspace, staged: Workspace, *, sound: bool) -> None:
     with locked(workspace.state / "rosters.lock"):
         for new, old in ((staged.rosters, workspace.rosters), (staged.faces, workspace.faces)):
             _replace_contents(private_folder(old), new)
-    # These go by the numbers of sessions, which the older register will give out again, or by the newer rosters.
+    # These go by the numbers of sessions, which the older register will give out again.
     for stale in (workspace.review_crops, workspace.state / "workbooks"):
         shutil.rmtree(stale, ignore_errors=True)
-    leavers_file(workspace).unlink(missing_ok=True)
 
 
 def _replace_contents(folder: Path, new: Path) -> None:

@@ -13,6 +13,7 @@ from tui_attend.errors import explain
 from tui_attend.reports.publishing import catch_up
 from tui_attend.text import counted
 from tui_attend.timetable.scheduler import Launch, Scheduler, launch_in_background
+from tui_attend.upkeep.classes import sync_classes
 from tui_attend.upkeep.leavers import apply_retention
 from tui_attend.upkeep.serving import only_server, post_problems
 from tui_attend.workspace import Workspace
@@ -59,6 +60,7 @@ def serve(
         while True:
             wake = clock.now() + CHORES_EVERY
             try:
+                sync_classes(workspace)
                 wake, problems = scheduler.step(clock.now()), scheduler.problems
             except Exception as error:  # a full disk today must not cost tomorrow's classes
                 problems = [str(explain(error))]

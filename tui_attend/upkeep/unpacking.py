@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FILE, private_folder
+from tui_attend.register.format_1 import TIMETABLE_WATCH
 from tui_attend.upkeep.backup import FORMAT, MANIFEST, Progress, single_files
 from tui_attend.upkeep.copies import Copy
 from tui_attend.workspace import Workspace
@@ -58,7 +59,7 @@ def _check(members: list[ZipInfo], into: Workspace, packed: int) -> None:
     size = sum(member.file_size for member in members)
     if size > FREE_GROWTH + MOST_GROWTH * packed:
         raise BadZipFile(f"it would unpack to {size // 1_000_000:,} MB")
-    small = {MANIFEST, *(str(path.relative_to(into.root)) for path in single_files(into))}
+    small = {MANIFEST, TIMETABLE_WATCH, *(str(path.relative_to(into.root)) for path in single_files(into))}
     names = {member.filename for member in members}
     for needed in (MANIFEST, into.settings_file.name, into.register_file.name):
         if needed not in names:

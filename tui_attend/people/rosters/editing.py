@@ -1,70 +1,98 @@
 """Changing rosters one person or one class at a time."""
 
+from datetime import date
+
 from tui_attend.errors import AttendError
-from tui_attend.people.names import Student, checked_class_name, checked_student, tidy
-from tui_attend.people.rosters.desk import Desk, open_desk
+from tui_attend.people.names import Student, checked_new_class_name, checked_student, tidy
+from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
+from tui_attend.people.rosters.questions import Answers, IdentityQuestion
+from tui_attend.register.events import Status
+from tui_attend.register.roll import State
+from tui_attend.register.store import Register
+from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
 
 
 def create_class(workspace: Workspace, class_name: str) -> str:
-    with open_desk(workspace) as desk:
-        name = desk.name_for(class_name)
-        _refuse_existing(desk, name)
-        desk.write(name, [])
+    with edit_rosters(workspace) as editor:
+        name = editor.name_for(class_name)
+        _refuse_existing(editor, name)
+        editor.write(CheckedRoster(name, []))
     return name
 
 
 def move_roster(workspace: Workspace, class_name: str, new_name: str) -> str:
-    """The roster's part of renaming a class."""
-    with open_desk(workspace) as desk:
-        old, new = desk.rosters.class_named(class_name), checked_class_name(new_name)
+    """The part of renaming a class that is in `rosters/` and the register."""
+    with edit_rosters(workspace) as editor, editor.register.transaction():
+        old, new = editor.rosters.class_named(class_name), checked_new_class_name(new_name)
         if new.casefold() != old.casefold():
-            _refuse_existing(desk, desk.name_for(new))
-        desk.ledger.classes[new] = desk.ledger.classes.pop(old, {})
-        path = desk.rosters.files[old]
+            _refuse_existing(editor, editor.name_for(new))
+        editor.register.rename_class(old, new)
+        path = editor.rosters.files[old]
         path.rename(path.with_stem(new))
-        desk.ledger.save(workspace)
     return new
 
 
 def add_person(
-    workspace: Workspace, class_name: str, name: str = "", id: str = "", *, same_person: bool = False
+    workspace: Workspace,
+    class_name: str,
+    name: str = "",
+    id: str = "",
+    *,
+    same_person: bool = False,
+    new_person: bool = False,
 ) -> Student:
     """With no ID they are someone new, and get one. Someone who is known needs no name."""
-    with open_desk(workspace) as desk:
-        class_name = desk.rosters.class_named(class_name)
-        members = desk.rosters.students(class_name)
-        id = desk.ledger.spelling(tidy(id)) or next(desk.ledger.unused_ids(workspace))
-        student = checked_student(id, tidy(name) or desk.ledger.names.get(id, ""))
+    with edit_rosters(workspace) as editor:
+        class_name, people = editor.rosters.class_named(class_name), editor.history.people
+        members = editor.rosters.students(class_name)
+        id = find_caseless(tidy(id), people) or tidy(id) or next(editor.history.unused_ids())
+        student = checked_student(id, tidy(name) or (people[id].name if id in people else ""))
         for member in members:
             if member.id == id:
                 raise AttendError(f"ID {id} is already in {class_name}, as {member.name}.", "Use another ID.")
-        desk.check(class_name, [student], [id] if same_person else [])
-        desk.write(class_name, [*members, student])
+        answers = Answers([id] if same_person else [], people if new_person else [])
+        try:
+            editor.write(editor.check(class_name, [*members, student], answers))
+        except IdentityQuestion as question:
+            if question.ids[0] == id:
+                question.remedy = "If it is the same person, add --same-person. If not, give them an ID of their own."
+            else:
+                question.remedy = f"If it is the same person, add them by the ID {question.ids[0]}. "
+                question.remedy += "If not, use `tui-attend roster add` with --new-person."
+            raise
+        _join_roll_calls(editor.register, class_name, student)
     return student
 
 
 def rename_person(workspace: Workspace, id: str, name: str) -> Student:
     """In every class. Past sessions keep the name that they had."""
-    with open_desk(workspace) as desk:
-        id = desk.ledger.spelling(id)
+    with edit_rosters(workspace) as editor:
         # Known also after leaving, or while their class's file is refused for this very name.
-        student = checked_student(id if id in desk.ledger.names else desk.rosters.person(id).id, name)
-        desk.rename([student])
+        student = checked_student(find_caseless(id, editor.history.people) or editor.rosters.person(id).id, name)
+        editor.rename(student)
     return student
 
 
 def remove_person(workspace: Workspace, class_name: str, id: str) -> Student:
     """Their attendance and photos stay."""
-    with open_desk(workspace) as desk:
-        class_name = desk.rosters.class_named(class_name)
-        members, person = desk.rosters.students(class_name), desk.rosters.person(id)
+    with edit_rosters(workspace) as editor:
+        class_name = editor.rosters.class_named(class_name)
+        members, person = editor.rosters.students(class_name), editor.rosters.person(id)
         if (staying := [member for member in members if member.id != person.id]) == members:
             raise AttendError(f"{person.id} is not in {class_name}.", "`tui-attend roster show CLASS` lists who is.")
-        desk.write(class_name, staying)
+        editor.write(CheckedRoster(class_name, staying))
     return person
 
 
-def _refuse_existing(desk: Desk, name: str) -> None:
-    if name in desk.rosters.files:
+def _join_roll_calls(register: Register, class_name: str, student: Student) -> None:
+    """Someone who is added while today's roll is being called is called too."""
+    for session in register.sessions(class_name, date.today(), date.today()):
+        roll = register.roll(session)
+        if not session.source and roll.state is State.ENDED and roll.counts[Status.UNMARKED]:
+            register.seat(session.number, {student.id: student.name})
+
+
+def _refuse_existing(editor: RosterEditor, name: str) -> None:
+    if name in editor.folder.files:
         raise AttendError(f"There is already a class called {name}.", "Choose another name.")

@@ -1,16 +1,19 @@
-"""Which file in `rosters/` is each class's, and what it held when it was last read."""
+"""Which file in `rosters/` is each class's, and which of them have changed or cannot be used."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from tui_attend.errors import AttendError, explain
 from tui_attend.files import stamp
 from tui_attend.memos import Memo
-from tui_attend.people.names import Student, checked_class_name, tidy
+from tui_attend.people.names import NO_ROSTERS, Student, checked_class_name, tidy
+from tui_attend.register.records import ClassRecord, PersonRecord
+from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
 
 SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".zip"})
@@ -32,7 +35,7 @@ class Rosters:
     def class_named(self, typed: str) -> str:
         """The class's own spelling of its name."""
         names = [*self.classes, *self.broken]
-        for name in [typed] if typed in names else (name for name in names if name.casefold() == typed.casefold()):
+        if name := find_caseless(typed, names):
             return name
         known = f"The classes are {', '.join(names)}." if 0 < len(names) <= 12 else ""
         raise AttendError(
@@ -47,58 +50,83 @@ class Rosters:
 
     def person(self, typed: str) -> Student:
         """By ID, in any letter case."""
-        if typed in self.people:
-            return self.people[typed]
-        for student in self.people.values():
-            if student.id.casefold() == typed.casefold():
-                return student
+        if id := find_caseless(typed, self.people):
+            return self.people[id]
         raise AttendError(f"No roster has the ID {typed}.", "`tui-attend people` lists the IDs.")
 
 
-class RosterFolder:
-    """Knows, without parsing anything, each class whose file has not changed."""
+class Refusal(NamedTuple):
+    """Why a roster file was not taken in."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._memo = Memo(workspace.cache / "rosters.json")
-        self.classes: dict[str, list[Student]] = {}
-        self.broken: dict[str, AttendError] = {}
-        self.unreadable: dict[str, AttendError] = {}
-        """Those of the broken that will stay so until their own file changes."""
+    cause: str
+    remedy: str
+    final: bool
+    """Only a change to the file can cure it, so it is not read again until then."""
+    held_back: list[str]
+    """IDs that an opt-out in the file may be meant for."""
+
+
+class RosterFolder:
+    """Compares the files with the `versions` that the register has taken in. It parses none of them."""
+
+    def __init__(self, workspace: Workspace, versions: Mapping[str, str]) -> None:
+        self._memo, self._taken_in = Memo(workspace.cache / "refused-rosters.json"), versions
         self.files: dict[str, Path] = {}
-        self._versions: dict[str, str] = {}
+        self.versions: dict[str, str] = {}
+        self.refusals: dict[str, Refusal] = {}
         for path, *rivals in _files_by_class(workspace.rosters):
+            name = find_caseless(tidy(path.stem), versions) or tidy(path.stem)
             try:
-                self.note(checked_class_name(path.stem), path)
+                self.note(checked_class_name(name), path)
                 if rivals:
                     raise AttendError(f"{path} and {rivals[0].name} are for one class.", "Move one out of the folder.")
+                if refused := self._memo.held.get(self.versions[name]):
+                    self.refusals[name] = Refusal(*refused)
             except (AttendError, OSError) as error:
-                self.broken[tidy(path.stem)] = explain(error)
-        for name in self.unread():
-            match self._memo.held.get(self._versions[name]):
-                case {"cause": cause, "remedy": remedy}:
-                    self.broken[name] = self.unreadable[name] = AttendError(cause, remedy)
-                case list(rows):
-                    self.classes[name] = [Student(*row) for row in rows]
+                self.refusals[name] = Refusal(explain(error).cause, explain(error).remedy, True, [])
+                self.versions.pop(name, None)
 
     def note(self, class_name: str, path: Path) -> None:
-        self.files[class_name], self._versions[class_name] = path, f"{path.name} {stamp(path.stat())}"
+        self.files[class_name], self.versions[class_name] = path, f"{path.name} {stamp(path.stat())}"
 
-    def unread(self) -> list[str]:
-        return [name for name in self.files if name not in self.classes and name not in self.broken]
+    def to_read(self) -> list[str]:
+        changed = (name for name, version in self.versions.items() if version != self._taken_in.get(name))
+        return [name for name in changed if not (name in self.refusals and self.refusals[name].final)]
 
-    def rosters(self) -> Rosters:
-        return Rosters(dict(sorted(self.classes.items())), dict(self.broken), dict(self.files))
+    def gone(self) -> list[str]:
+        """Classes whose file has been deleted or archived since it was taken in."""
+        return [name for name, version in self._taken_in.items() if version and name not in self.files]
+
+    @property
+    def held_back(self) -> frozenset[str]:
+        return frozenset(person for refusal in self.refusals.values() for person in refusal.held_back)
+
+    def rosters(self, people: Mapping[str, PersonRecord], classes: Mapping[str, ClassRecord]) -> Rosters:
+        usable = sorted(name for name in self.files if name not in self.refusals and name in classes)
+        return Rosters(
+            {name: [Student(id, people[id].name) for id in classes[name].listed] for name in usable},
+            {name: AttendError(refusal.cause, refusal.remedy) for name, refusal in self.refusals.items()},
+            dict(self.files),
+        )
 
     def remember(self) -> None:
-        held: dict[str, Any] = {name: [[s.id, s.name] for s in students] for name, students in self.classes.items()}
-        held |= {name: {"cause": error.cause, "remedy": error.remedy} for name, error in self.unreadable.items()}
         with suppress(OSError):
-            self._memo.save({self._versions[name]: held[name] for name in sorted(held)})
+            self._memo.save({self.versions[name]: why for name, why in self.refusals.items() if name in self.versions})
+
+
+def class_names(workspace: Workspace) -> list[str]:
+    """By the files' names alone, without opening the register."""
+    return [tidy(paths[0].stem) for paths in _files_by_class(workspace.rosters)]
+
+
+def archived_rosters(workspace: Workspace) -> dict[str, Path]:
+    """Each archived class's roster file, by the class's name."""
+    return {path.stem: path for path in sorted(workspace.archive.glob("[!.]*")) if path.is_file()}
 
 
 def _files_by_class(folder: Path) -> list[list[Path]]:
     found = defaultdict(list)
     for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in SUFFIXES and not path.name.lower().startswith((".", "~$", "readme.")):
+        if path.suffix.lower() in SUFFIXES and not path.name.lower().startswith(NO_ROSTERS):
             found[tidy(path.stem).casefold()].append(path)
     return list(found.values())

@@ -1,100 +1,37 @@
-"""Who each row of a roster is. An ID is one person for good, as their photos and attendance go by it."""
+"""Who each row of a roster is. An ID is one person for good, as their face, consent and attendance go by it."""
 
-import json
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import count
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from tui_attend.errors import AttendError
-from tui_attend.files import write_atomically
-from tui_attend.people.folders import find_folders
-from tui_attend.people.names import Student, checked_student, could_be_one_person, folder_name, name_key
-from tui_attend.people.rosters.reading import Entry
-from tui_attend.workspace import Workspace
+from tui_attend.people.names import Student, checked_student
+from tui_attend.people.rosters.id_history import GENERATED_ID, IdHistory
+from tui_attend.people.rosters.questions import Answers, clashes
+from tui_attend.people.rosters.reading import Entry, Listing
+from tui_attend.people.same_name import name_key
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 """What Excel makes of a long number."""
+_MOST_RESPELT = 10_000
+"""Pairs of a joiner's and a leaver's name that are compared. More is a new list, not a few corrections."""
 
 
-class IdTaken(AttendError):
-    """If each of `ids` is the same person under a new name, say so and try again."""
-
-    def __init__(self, clashes: Mapping[str, str]) -> None:
-        told = list(clashes.values())
-        more = f"; and {len(told) - 3} more" if len(told) > 3 else ""
-        super().__init__(
-            f"{'; '.join(told[:3])}{more}.",
-            "Give a new student an ID of their own. If it is the same person, "
-            "run `tui-attend roster rename ID NAME` first, or import with --same-person ID.",
-        )
-        self.ids = list(clashes)
-
-
-@dataclass
-class Ledger:
-    """What the roster files forget when they are replaced."""
-
-    names: dict[str, str] = field(default_factory=dict)
-    """The last name of every ID that was ever on a roster."""
-    classes: dict[str, dict[str, bool]] = field(default_factory=dict)
-    """Everyone who was ever in each class, and whether they still are."""
-
-    @classmethod
-    def load(cls, workspace: Workspace) -> "Ledger":
-        try:
-            return cls(**json.loads(_ledger_file(workspace).read_bytes()))
-        except FileNotFoundError:
-            return cls()
-        except (ValueError, TypeError):
-            raise AttendError(
-                f"{_ledger_file(workspace)} is damaged.",
-                "Restore it from a backup. Failing that, delete it, and give an ID column to any roster without one.",
-            ) from None
-
-    def save(self, workspace: Workspace) -> None:
-        path, content = _ledger_file(workspace), json.dumps(vars(self)).encode()
-        if not path.exists() or path.read_bytes() != content:
-            write_atomically(path, content)
-
-    def enter(self, class_name: str, students: Sequence[Student]) -> None:
-        self.names |= {student.id: student.name for student in students}
-        former = dict.fromkeys(self.classes.get(class_name, ()), False)
-        self.classes[class_name] = former | {student.id: True for student in students}
-
-    def current(self) -> set[str]:
-        return {person for members in self.classes.values() for person, still in members.items() if still}
-
-    def spelling(self, typed: str) -> str:
-        """A known ID in its own letter case."""
-        return next((known for known in self.names if known.casefold() == typed.casefold()), typed)
-
-    def unused_ids(self, workspace: Workspace, taken: Collection[str] = ()) -> Iterator[str]:
-        """The letter keeps a spreadsheet from taking one for a number."""
-        with workspace.register() as register:
-            used = {known.upper() for known in (*self.names, *taken, *register.labels())}
-        used |= {re.split(r"[\W_]", folder.name)[0].upper() for folder in workspace.faces.iterdir()}
-        return (new for number in count(1) if (new := f"P{number:04}") not in used)
-
-
-def _ledger_file(workspace: Workspace) -> Path:
-    return workspace.rosters / ".people.json"
-
-
-def identify(workspace: Workspace, ledger: Ledger, class_name: str, entries: Sequence[Entry]) -> list[Student]:
-    """One student for each entry."""
-    members = ledger.classes.get(class_name, {})
-    stated = _StatedIds(ledger, members, entries)
-    ids = {entry.row: found for entry in entries if (found := stated.id_of(entry))}
+def identify(history: IdHistory, class_name: str, listing: Listing, answers: Answers) -> list[Student]:
+    """One student for each entry. `questions.ask_about` then checks that no ID changes hands."""
+    entries, members = listing.entries, history.members(class_name)
+    ids = _stated_ids(history, class_name, listing, answers)
     if unnumbered := [entry for entry in entries if entry.row not in ids]:
-        ids |= _ids_by_name(ledger, members, unnumbered, set(ids.values()))
-    unused = ledger.unused_ids(workspace, ids.values()) if len(ids) < len(entries) else iter(())
+        ids |= _ids_by_name(history, members, unnumbered, set(ids.values()))
+        listed = [person for person, still in members.items() if still]
+        free = [person for person in dict.fromkeys([*listed, *answers.same]) if person in history.people]
+        ids |= _ids_by_spelling(history, set(free) - set(ids.values()), [e for e in entries if e.row not in ids])
+    unused = history.unused_ids(ids.values()) if len(ids) < len(entries) else iter(())
+
     students, rows = [], defaultdict(list)
     for entry in entries:
         try:
-            if entry.row not in ids and entry.ids:
+            if entry.row not in ids and entry.ids and _ROUNDED.fullmatch(entry.ids[0]):
                 raise AttendError(
                     f"A spreadsheet program has rounded the ID to {entry.ids[0]}.",
                     "Format the column as text, and enter the IDs again.",
@@ -109,101 +46,104 @@ def identify(workspace: Workspace, ledger: Ledger, class_name: str, entries: Seq
     return students
 
 
-class _StatedIds:
+def _stated_ids(history: IdHistory, class_name: str, listing: Listing, answers: Answers) -> dict[int, str]:
+    """By row, the IDs in the file that can be taken at their word. The other rows go by name."""
+    members = history.members(class_name)
+    finder = _IdFinder(history, members, listing.entries)
+    stated = {e.row: Student(found, e.name) for e in listing.entries if (found := finder.id_of(e))}
+    by_name = defaultdict(set)
+    for person in members:
+        by_name[name_key(history.people[person].name)].add(person)
+
+    def own_ids(student: Student) -> set[str]:
+        """The members whom this row names, if its number is not theirs."""
+        namesakes = by_name.get(name_key(student.name), set())
+        return set() if student.id in namesakes else namesakes
+
+    taken = {clash.id for clash in clashes(history, class_name, list(stated.values()), answers.same)}
+    if listing.roll_numbers and (taken or any(map(own_ids, stated.values()))):
+        # They count only within a class, and shift when somebody leaves.
+        return {row: student.id for row, student in stated.items() if student.id in answers.same}
+    return {
+        row: student.id
+        for row, student in stated.items()
+        # Someone whose number was another's got a generated ID, which the next import must find again.
+        if student.id not in taken or not (student.id in answers.new or any(map(GENERATED_ID.match, own_ids(student))))
+    }
+
+
+class _IdFinder:
     """Finds the known ID behind one that changed its case, lost its zeros or moved to another column."""
 
-    def __init__(self, ledger: Ledger, members: Collection[str], entries: Sequence[Entry]) -> None:
-        self._names, self._members = ledger.names, members
-        self._spellings = {known.casefold(): known for known in ledger.names}
+    def __init__(self, history: IdHistory, members: Collection[str], entries: Sequence[Entry]) -> None:
+        self._history, self._members = history, members
+        self._spellings = {known.casefold(): known for known in history.people}
         listed = {entry.ids[0] for entry in entries if entry.ids}
         self._padded = defaultdict(list)
-        for known in ledger.names.keys() - listed:
+        for known in history.people.keys() - listed:
             if known.isdigit() and known[0] == "0":
                 self._padded[known.lstrip("0") or "0"].append(known)
 
     def id_of(self, entry: Entry) -> str | None:
-        if not entry.ids or (_ROUNDED.fullmatch(entry.ids[0]) and entry.ids[0] not in self._names):
+        people, is_named = self._history.people, self._history.is_named
+        if not entry.ids or (_ROUNDED.fullmatch(entry.ids[0]) and entry.ids[0] not in people):
             return None
         best, *others = (self._spellings.get(stated.casefold(), stated) for stated in entry.ids)
-        if best in self._names and (best in self._members or could_be_one_person(self._names[best], entry.name)):
+        if best in people and (best in self._members or is_named(best, entry.name)):
             return best
         padded = sorted(self._padded.get(best, ()))
         for known in [*padded, *(other for other in others if other in self._members)]:
-            if name_key(self._names[known]) == name_key(entry.name):
+            if is_named(known, entry.name):
                 return known
         return next((known for known in padded if known in self._members), best)
 
 
 def _ids_by_name(
-    ledger: Ledger, members: Mapping[str, bool], entries: Sequence[Entry], taken: Collection[str]
+    history: IdHistory, members: Mapping[str, bool], entries: Sequence[Entry], taken: Collection[str]
 ) -> dict[int, str]:
     """Only within the class: a namesake in another may be someone else."""
     known, listed = defaultdict(list), defaultdict(list)
     ids: dict[int, str] = {}
     for person in members:
         if person not in taken:
-            known[name_key(ledger.names[person])].append(person)
+            known[name_key(history.people[person].name)].append(person)
     for entry in entries:
         listed[name_key(entry.name)].append(entry)
-    for name, namesakes in listed.items():
+    for name, rows in listed.items():
         people = [person for person in known[name] if members[person]] or known[name]
-        if len(people) > len(namesakes):
+        exact = {history.people[person].name: person for person in people}
+        if len(exact) == len(people) == len(rows) and exact.keys() == {entry.name for entry in rows}:
+            people = [exact[entry.name] for entry in rows]  # Li Wei and Wei Li
+        elif len(people) > len(rows) or (len(rows) > 1 and _changes_consent(history, rows, people)):
+            either = " or ".join(people if len(people) > 1 else [*people, "someone new"])
             raise AttendError(
-                f"Row {namesakes[0].row}: {namesakes[0].name} could be {' or '.join(people)}.",
+                f"Row {rows[0].row}: {rows[0].name} could be {either}.",
                 "Add an ID column and fill it in for them, or use `tui-attend roster remove` on the one who left.",
             )
-        exact = {ledger.names[person]: person for person in people}
-        if len(exact) == len(people) and exact.keys() == {entry.name for entry in namesakes}:  # Li Wei and Wei Li
-            people = list(dict.fromkeys(exact[entry.name] for entry in namesakes))
-        ids |= {entry.row: person for entry, person in zip(namesakes, people, strict=False)}
+        ids |= {entry.row: person for entry, person in zip(rows, people, strict=False)}
     return ids
 
 
-def refuse_second_owners(
-    workspace: Workspace,
-    ledger: Ledger,
-    others: Mapping[str, Sequence[Student]],
-    students: Sequence[Student],
-    same_people: Collection[str] = (),
-) -> None:
-    """`others` holds the other classes."""
-    elsewhere = {member.id: (name, member.name) for name, members in others.items() for member in members}
-    vouched = {person.casefold() for person in same_people}
-    current = ledger.current()  # a leaver's ID under another name is more likely given out again, perhaps to a sibling
-    clashes, strangers = {}, {}
-    for student in students:
-        where, known = elsewhere.get(student.id, ("", ledger.names.get(student.id, student.name)))
-        if known == student.name or student.id.casefold() in vouched or name_key(known) == name_key(student.name):
-            continue
-        if where:
-            clashes[student.id] = f"ID {student.id} is {known} in {where}, but {student.name} here"
-        elif student.id not in current or not could_be_one_person(known, student.name):
-            strangers[student.id] = f"ID {student.id} has photos or attendance as {known}, but is {student.name} here"
-    if strangers:
-        with_a_past = _with_a_past(workspace, ledger)
-        clashes |= {person: told for person, told in strangers.items() if person in with_a_past}
-    if clashes:
-        raise IdTaken(clashes)
+def _changes_consent(history: IdHistory, rows: Sequence[Entry], people: Sequence[str]) -> bool:
+    """Whether it matters which namesake is on which row: the rows differ on consent, and not as is recorded."""
+    said = [entry.consent and entry.consent.given for entry in rows]
+    if len(set(said)) == 1 or not people:
+        return False
+    consents = history.register.consents()
+    return said != [
+        *(consents[p].given if p in consents else None for p in people),
+        *[None] * (len(rows) - len(people)),
+    ]
 
 
-def _with_a_past(workspace: Workspace, ledger: Ledger) -> set[str]:
-    people = set(find_folders(workspace.faces, (Student(*known) for known in ledger.names.items())).by_person)
-    with workspace.register() as register:
-        people |= register.consents().keys()
-        for name in register.class_names():
-            for session in register.sessions(name):
-                people |= register.seats(session.number).keys()
-    return people
-
-
-def keep_folders(workspace: Workspace, ledger: Ledger, students: Sequence[Student]) -> None:
-    """Before a rename, put the ID on any face folder that only the old name ties to its owner."""
-    renamed = {s.id: s for s in students if name_key(ledger.names.get(s.id, s.name)) != name_key(s.name)}
-    if not renamed:
-        return
-    before = {person: Student(person, ledger.names[person]) for person in ledger.current() | renamed.keys()}
-    owners_after = find_folders(workspace.faces, (before | renamed).values()).owners
-    for folder, person in find_folders(workspace.faces, before.values()).owners.items():
-        if person in renamed and owners_after.get(folder) != person:
-            names = (folder_name(person) + (f" photos {n}" if n > 1 else "") for n in count(1))
-            (workspace.faces / folder).rename(next(p for name in names if not (p := workspace.faces / name).exists()))
+def _ids_by_spelling(history: IdHistory, people: Collection[str], entries: Sequence[Entry]) -> dict[int, str]:
+    """Rows whose name is a respelling of just one of `people`, and the only such."""
+    if len(people) * len(entries) > _MOST_RESPELT:
+        people_by_key = defaultdict(list)
+        for person in people:
+            people_by_key[name_key(history.people[person].name)].append(person)
+        pairs = [(entry.row, person) for entry in entries for person in people_by_key[name_key(entry.name)]]
+    else:
+        pairs = [(entry.row, person) for entry in entries for person in people if history.is_named(person, entry.name)]
+    rows, ids = Counter(row for row, _ in pairs), Counter(person for _, person in pairs)
+    return {row: person for row, person in pairs if rows[row] == ids[person] == 1}

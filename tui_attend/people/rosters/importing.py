@@ -1,6 +1,6 @@
 """Importing a roster in two steps: see what would change, then apply it."""
 
-from collections.abc import Collection
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,18 +8,19 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.columns import Choices
 from tui_attend.people.rosters.consent_column import new_consents
-from tui_attend.people.rosters.desk import Desk, claims_of, open_desk
-from tui_attend.people.rosters.identity import identify
+from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
+from tui_attend.people.rosters.id_history import GENERATED_ID
+from tui_attend.people.rosters.questions import Answers
 from tui_attend.people.rosters.reading import Listing, read_roster
-from tui_attend.people.spreadsheets import naming
-from tui_attend.text import counted
+from tui_attend.people.same_name import name_key
+from tui_attend.text import counted, some_of
 from tui_attend.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Preview:
     class_name: str
-    students: list[Student]
+    students: Sequence[Student]
     joining: list[Student]
     leaving: list[Student]
     renamed: list[tuple[Student, Student]]
@@ -27,56 +28,60 @@ class Preview:
     remarks: list[str]
     path: Path
     listing: Listing
-    same_people: Collection[str]
+    answers: Answers
 
 
 def preview_import(
-    workspace: Workspace,
-    path: Path,
-    class_name: str,
-    choices: Choices | None = None,
-    same_people: Collection[str] = (),
+    workspace: Workspace, path: Path, class_name: str, choices: Choices | None = None, answers: Answers | None = None
 ) -> Preview:
-    """Raises Ambiguous and IdTaken for what the admin must decide. `same_people` answers the second."""
+    """Raises Ambiguous and IdentityQuestion for what the admin must decide. `choices` and `answers` answer them."""
     listing = read_roster(path, choices or Choices(), class_name)
     if not listing.entries:
         raise AttendError(f"{path} lists nobody.", "Put one student on each row below the header.")
-    with open_desk(workspace) as desk:
-        return _compare(workspace, desk, desk.name_for(class_name), path, listing, same_people)
+    with edit_rosters(workspace) as editor:
+        roster = editor.check_listing(editor.name_for(class_name), listing, path, answers or Answers())
+        return _compare(editor, roster, path, listing)
 
 
 def apply_import(workspace: Workspace, preview: Preview) -> Preview:
     """Return what was done, which differs from the preview if a roster changed in between."""
-    with open_desk(workspace) as desk:
-        done = _compare(workspace, desk, preview.class_name, preview.path, preview.listing, preview.same_people)
-        claims = claims_of(done.listing.entries, done.students)
-        # First, so that a crash cannot leave someone on the roster without their opt-out.
-        desk.record_consents({person: claim for person, claim in claims.items() if not claim.given}, done.path.name)
-        desk.write(done.class_name, done.students)
-        desk.record_consents(claims, done.path.name)
+    with edit_rosters(workspace) as editor:
+        roster = editor.check_listing(preview.class_name, preview.listing, preview.path, preview.answers)
+        done = _compare(editor, roster, preview.path, preview.listing)
+        editor.write(roster)
     return done
 
 
-def _compare(
-    workspace: Workspace, desk: Desk, class_name: str, path: Path, listing: Listing, same_people: Collection[str]
-) -> Preview:
-    with naming(path):
-        students = identify(workspace, desk.ledger, class_name, listing.entries)
-        desk.check(class_name, students, same_people)
-    names, after = desk.ledger.names, {student.id for student in students}
-    members = desk.ledger.classes.get(class_name, {}) if class_name in desk.rosters.files else {}
-    joining = [student for student in students if not members.get(student.id)]
-    leaving = [Student(person, names[person]) for person, still in members.items() if still and person not in after]
-    renamed = [(Student(s.id, names[s.id]), s) for s in students if names.get(s.id, s.name) != s.name]
+def _compare(editor: RosterEditor, roster: CheckedRoster, path: Path, listing: Listing) -> Preview:
+    history, students = editor.history, roster.students
+    known = {
+        s.id: Student(s.id, history.people[s.id].name)
+        for s in students
+        if s.id in history.people and (s.id in roster.answers.same or history.is_named(s.id, s.name))
+    }
+    members = history.members(roster.class_name) if roster.class_name in editor.folder.files else {}
+    joining = [s for s in students if not (s.id in known and members.get(s.id))]
+    leaving = [Student(id, history.people[id].name) for id, listed in members.items() if listed and id not in known]
+    renamed = [(known[s.id], s) for s in students if known.get(s.id, s) != s]
+    remarks = [*listing.remarks, *_remarks(editor, roster, listing)]
+    return Preview(roster.class_name, students, joining, leaving, renamed, remarks, path, listing, roster.answers)
 
-    remarks = list(listing.remarks)
-    if generated := sum(not e.ids and s.id not in names for e, s in zip(listing.entries, students, strict=True)):
-        remarks.append(f"{counted(generated, 'student')} with no ID in the file got a new one.")
-    with workspace.register() as register:
-        consents, overruled = new_consents(register, claims_of(listing.entries, students), path.name)
+
+def _remarks(editor: RosterEditor, roster: CheckedRoster, listing: Listing) -> Iterator[str]:
+    people, rows = editor.history.people, list(zip(listing.entries, roster.students, strict=True))
+    if editor.history.is_archived(roster.class_name):
+        yield f"This is a new class. The archived {roster.class_name} keeps its history, under a name with its date."
+    if listing.roll_numbers and any(e.ids and e.ids[0].lstrip("0") != s.id.lstrip("0") for e, s in rows):
+        yield "The file's numbers count only within the class, so it was read by name. Everyone keeps their own ID."
+    if new := [s for e, s in rows if s.id not in people and s.id not in e.ids and GENERATED_ID.fullmatch(s.id)]:
+        yield f"{counted(len(new), 'student')} with no ID in the file got a new one."
+        keys, listed = {name_key(student.name) for student in new}, {student.id for student in roster.students}
+        others = (record for id, record in people.items() if id not in listed and id not in roster.answers.new)
+        if namesakes := [f"{record.name} ({record.id})" for record in others if name_key(record.name) in keys]:
+            yield f"Taken for other people of the same name: {some_of(namesakes)}. --same-person ID joins them."
+    consents, overruled = new_consents(editor.register, roster.claims, roster.source)
     if consents:
         given = sum(consent.given for consent in consents)
-        remarks.append(f"The file adds {counted(given, 'consent')} and {counted(len(consents) - given, 'opt-out')}.")
+        yield f"The file adds {counted(given, 'consent')} and {counted(len(consents) - given, 'opt-out')}."
     if overruled:
-        remarks.append(f"Still opted out, as the file shows no consent dated after that: {', '.join(overruled)}.")
-    return Preview(class_name, students, joining, leaving, renamed, remarks, path, listing, same_people)
+        yield f"Still opted out, as the file shows no consent dated after that: {', '.join(overruled)}."

@@ -3,28 +3,32 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.folder import RosterFolder
 from tui_attend.people.rosters.folder import Rosters as Rosters
 from tui_attend.workspace import Workspace
 
 
-def load_rosters(workspace: Workspace) -> Rosters:
-    """Only files that changed are parsed, since telling their encoding costs more than starting a session."""
-    folder = RosterFolder(workspace)
-    if not folder.unread():
-        return folder.rosters()
-    from tui_attend.people.rosters.desk import open_desk
+def sync_rosters(workspace: Workspace) -> None:
+    """Take in the files that were edited by hand. With none, it parses nothing and costs next to nothing."""
+    with workspace.register() as register:
+        folder = RosterFolder(workspace, register.roster_versions())
+    if folder.to_read() or folder.gone():
+        from tui_attend.people.rosters.editor import edit_rosters
 
-    with open_desk(workspace) as desk:
-        return desk.rosters
+        with edit_rosters(workspace):
+            pass
+
+
+def load_rosters(workspace: Workspace) -> Rosters:
+    sync_rosters(workspace)
+    return read_directory(workspace).rosters
 
 
 def save_roster(workspace: Workspace, class_name: str, students: Sequence[Student]) -> Path:
     """Create or replace a class's roster."""
-    from tui_attend.people.rosters.desk import open_desk
+    from tui_attend.people.rosters.editor import edit_rosters
 
-    with open_desk(workspace) as desk:
-        name = desk.name_for(class_name)
-        desk.check(name, students)
-        return desk.write(name, students)
+    with edit_rosters(workspace) as editor:
+        return editor.write(editor.check(editor.name_for(class_name), students))

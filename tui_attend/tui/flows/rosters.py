@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tui_attend.actions import rosters as actions
 from tui_attend.errors import AttendError, explain
 from tui_attend.people.names import Student, checked_class_name
 from tui_attend.people.rosters import editing
-from tui_attend.people.rosters.columns import Ambiguous, Choices
-from tui_attend.people.rosters.identity import IdTaken
-from tui_attend.people.rosters.importing import Preview, apply_import, preview_import
+from tui_attend.people.rosters.columns import NO_COLUMN, Ambiguous, Choices
+from tui_attend.people.rosters.importing import Preview, preview_import
+from tui_attend.people.rosters.questions import Answers, IdentityQuestion
 from tui_attend.text import counted
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
@@ -47,14 +48,14 @@ async def import_roster(app: "AttendApp", class_name: str = "") -> str | None:
             await app.report(explain(error))
     if not await app.ask(_changes(preview)):
         return None
-    done = await app.do(apply_import, app.workspace, preview)
+    done = await app.do(actions.import_roster, app.workspace, preview)
     app.say(f"{counted(len(done.students), 'student')} in {done.class_name}.")
     return done.class_name
 
 
 async def type_class(app: "AttendApp") -> str | None:
     form = Form(
-        "New class", [Field("Name", hint="Physics 9B", needed=True)], partial(editing.create_class, app.workspace)
+        "New class", [Field("Name", hint="Physics 9B", needed=True)], partial(actions.create_class, app.workspace)
     )
     if name := await app.ask(form):
         await app.reread()
@@ -74,10 +75,10 @@ async def type_people(app: "AttendApp", class_name: str) -> Student | None:
 
 
 async def _preview(app: "AttendApp", path: Path, class_name: str) -> Preview | None:
-    choices, same = Choices(), list[str]()
+    choices, answers = Choices(), Answers()
 
     def read(_: object) -> Preview:
-        return preview_import(app.workspace, path, class_name, choices, same)
+        return preview_import(app.workspace, path, class_name, choices, answers)
 
     while True:
         try:
@@ -87,16 +88,25 @@ async def _preview(app: "AttendApp", path: Path, class_name: str) -> Preview | N
             if not (answer := await app.ask(Choose("Which one?", options, about=doubt.cause))):
                 return None
             choices = replace(choices, **{str(doubt.choice): answer})
-        except IdTaken as clash:
-            # A clash that the dialog has no room to tell must not be agreed to with the others.
-            asked = clash.ids[:3]
-            advice = "If these are other people, cancel and give them IDs of their own."
-            question = Confirm("The same people, under new names?", clash.cause, "", advice, yes="They are the same")
-            if set(asked) <= set(same):
+        except IdentityQuestion as question:
+            first = question.clashes[0]
+            if first.id in (*answers.same, *answers.new):
                 raise
-            if not await app.ask(question):
-                return None
-            same += asked
+            options = [
+                Option("new", "Somebody else: give them an ID of their own"),
+                Option("same", "The same person: they keep the face, consent and history"),
+            ]
+            if len(question.ids) > 1 and choices.id_column != NO_COLUMN:
+                options.insert(0, Option("names", f"These numbers are no IDs: go by name ({len(question.ids)} clash)"))
+            match await app.ask(Choose("Who is this?", options, about=f"{first.told}.")):
+                case "new":
+                    answers = replace(answers, new=[*answers.new, first.id])
+                case "same":
+                    answers = replace(answers, same=[*answers.same, first.id])
+                case "names":
+                    choices = replace(choices, id_column=NO_COLUMN)
+                case _:
+                    return None
 
 
 def _changes(preview: Preview) -> Confirm:

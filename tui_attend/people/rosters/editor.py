@@ -1,0 +1,193 @@
+"""Every change to the rosters, made by one process at a time: taking in edited files, and writing new ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tui_attend.errors import AttendError, explain
+from tui_attend.files import locked, private_folder, write_atomically
+from tui_attend.people.consent import follow_up_opt_outs
+from tui_attend.people.names import Student, checked_new_class_name, checked_student
+from tui_attend.people.rosters.columns import OWN_HEADER, Ambiguous, Choices
+from tui_attend.people.rosters.consent_column import Claim, new_consents
+from tui_attend.people.rosters.folder import Refusal, RosterFolder, Rosters
+from tui_attend.people.rosters.id_history import IdHistory
+from tui_attend.people.rosters.identity import identify
+from tui_attend.people.rosters.questions import Answers, ask_about
+from tui_attend.people.rosters.reading import Entry, Listing, read_roster
+from tui_attend.people.spreadsheets import csv_bytes, keep_copy, naming
+from tui_attend.register.store import Register
+from tui_attend.text import find_caseless
+from tui_attend.workspace import Workspace
+
+ORIGINALS = "originals"
+
+
+@dataclass(frozen=True)
+class CheckedRoster:
+    """A class's new list, in which everyone keeps their own face, consent and history."""
+
+    class_name: str
+    students: Sequence[Student]
+    answers: Answers = field(default_factory=Answers)
+    claims: Mapping[str, Claim] = field(default_factory=dict)
+    source: str = ""
+    """The file that the claims come from."""
+
+
+@contextmanager
+def edit_rosters(workspace: Workspace) -> Iterator["RosterEditor"]:
+    """Begins by taking in the files that were edited by hand."""
+    with locked(workspace.state / "rosters.lock"), workspace.register() as register:
+        editor = RosterEditor(workspace, register)
+        editor.take_in_files()
+        yield editor
+        editor.history.note_leavers()
+        editor.folder.remember()
+
+
+class RosterEditor:
+    def __init__(self, workspace: Workspace, register: Register) -> None:
+        self._workspace, self.register = workspace, register
+        self.history = IdHistory(workspace, register)
+        self.folder = RosterFolder(workspace, register.roster_versions())
+
+    @property
+    def rosters(self) -> Rosters:
+        return self.folder.rosters(self.history.people, self.history.classes)
+
+    def name_for(self, typed: str) -> str:
+        """The name of a class that may be new."""
+        name = checked_new_class_name(typed)
+        known = find_caseless(name, self.folder.files) or find_caseless(name, self.history.classes)
+        return known if known and not self.history.is_archived(known) else name
+
+    def check(self, class_name: str, students: Sequence[Student], answers: Answers | None = None) -> CheckedRoster:
+        """For people who were typed in. Raises IdentityQuestion."""
+        entries = [Entry(row, (student.id,), student.name) for row, student in enumerate(students, 1)]
+        return self._checked(class_name, entries, students, answers or Answers(), "")
+
+    def check_listing(self, class_name: str, listing: Listing, path: Path, answers: Answers) -> CheckedRoster:
+        """For a file. Raises IdentityQuestion."""
+        with naming(path):
+            students = identify(self.history, class_name, listing, answers := answers.spelt_as(self.history.people))
+            return self._checked(class_name, listing.entries, students, answers, path.name)
+
+    def write(self, roster: CheckedRoster) -> Path:
+        """Replace a class's roster. A new name in it holds in every class."""
+        self._refuse_archived(roster.class_name)
+        before = dict(self.history.people)
+        self._enter_people(roster)
+        path = self._write_file(roster.class_name, roster.students)
+        self._enter_class(roster)
+        renamed = {s.id for s in roster.students if s.id in before and before[s.id].name != s.name}
+        self._rewrite_classes_of(renamed, apart_from=roster.class_name)
+        return path
+
+    def rename(self, student: Student) -> None:
+        """On the admin's word that it is the same person."""
+        self.history.enter_people([student], same_people=[student.id])
+        self._rewrite_classes_of({student.id})
+
+    def take_in_files(self) -> None:
+        for name in self.folder.gone():
+            self.history.save_class(replace(self.history.classes[name], roster=""))
+        for name in self.folder.to_read():
+            self.folder.refusals.pop(name, None)
+            path, listing = self.folder.files[name], None
+            try:
+                listing = read_roster(path, Choices(), name)
+                self._refuse_archived(name)
+                roster = self.check_listing(name, listing, path, Answers())
+                self._enter_people(roster)
+                self._enter_class(roster)
+            except (AttendError, OSError) as error:
+                entries = listing.entries if listing else error.entries if isinstance(error, Ambiguous) else []
+                why, final = explain(error), not listing and isinstance(error, AttendError)
+                self.folder.refusals[name] = Refusal(why.cause, why.remedy, final, self._heed_opt_outs(name, entries))
+        self.history.note_leavers()
+        self.folder.remember()
+
+    def _checked(
+        self, class_name: str, entries: Sequence[Entry], students: Sequence[Student], answers: Answers, source: str
+    ) -> CheckedRoster:
+        claims = {student.id: entry.consent for entry, student in zip(entries, students, strict=True) if entry.consent}
+        refusing = [person for person, claim in claims.items() if not claim.given]
+        for person, earlier in ask_about(self.history, class_name, students, answers, refusing).items():
+            claims[person] = Claim(False, None, f"opted out as {earlier}")
+        return CheckedRoster(class_name, students, answers, claims, source)
+
+    def _refuse_archived(self, class_name: str) -> None:
+        if self.history.is_archived(class_name):
+            raise AttendError(f"An archived class is called {class_name}.", "Try again, and it gives up the name.")
+
+    def _enter_people(self, roster: CheckedRoster) -> None:
+        """With their opt-outs, before they are on the roster, so that a crash cannot part the two."""
+        self.history.enter_people(roster.students, roster.answers.same)
+        self._record({person: claim for person, claim in roster.claims.items() if not claim.given}, roster.source)
+
+    def _enter_class(self, roster: CheckedRoster) -> None:
+        self._record(roster.claims, roster.source)
+        self.history.enter_class(roster.class_name, roster.students, self.folder.versions[roster.class_name])
+
+    def _record(self, claims: Mapping[str, Claim], source: str) -> None:
+        if claims:
+            with self.register.transaction():
+                consents = new_consents(self.register, claims, source)[0]
+                for consent in consents:
+                    self.register.record_consent(consent)
+            follow_up_opt_outs(self._workspace, [consent.person for consent in consents if not consent.given])
+
+    def _heed_opt_outs(self, class_name: str, entries: Sequence[Entry]) -> list[str]:
+        """An opt-out holds whatever else is wrong with its file. Returns who may be meant by those that are unclear."""
+        history, claims, unclear = self.history, {}, set()
+        for entry in entries:
+            if not entry.consent or entry.consent.given:
+                continue
+            stated = {find_caseless(id, history.people) or id for id in entry.ids[:1]}
+            meant = stated | {person for person in history.members(class_name) if history.is_named(person, entry.name)}
+            person = min(meant, default="")
+            if len(meant) == 1 and person not in history.people:
+                with suppress(AttendError):
+                    history.enter_people([checked_student(person, entry.name)])
+            if len(meant) == 1 and person in history.people and history.is_named(person, entry.name):
+                claims[person] = entry.consent
+            else:
+                unclear |= meant
+        self._record(claims, self.folder.files[class_name].name)
+        return sorted(unclear)
+
+    def _rewrite_classes_of(self, people: set[str], apart_from: str = "") -> None:
+        for name, students in self.rosters.classes.items() if people else ():
+            if name != apart_from and any(student.id in people for student in students):
+                self._write_file(name, students)
+                self.history.enter_class(name, students, self.folder.versions[name])
+
+    def _write_file(self, class_name: str, students: Sequence[Student]) -> Path:
+        """The admin's own columns stay, and a file that holds more than a plain table is kept aside."""
+        old, path = self.folder.files.get(class_name), self._workspace.rosters / f"{class_name}.csv"
+        extras: dict[str, dict[str, str]] = {}
+        if old:
+            listed: list[Student] = []
+            with suppress(AttendError):
+                listing = read_roster(old, Choices(), class_name)
+                listed = identify(self.history, class_name, listing, Answers())
+                extras = {student.id: entry.extras for student, entry in zip(listed, listing.entries, strict=True)}
+            if old != path or old.read_bytes() != _as_csv(listed, extras):
+                keep_copy(old, private_folder(self._workspace.rosters / ORIGINALS))
+            for student in listed:  # a row's other cells, consent among them, are not for its ID's next owner
+                if student.id in self.history.people and not self.history.is_named(student.id, student.name):
+                    extras[student.id] = dict.fromkeys(extras[student.id], "")
+        write_atomically(path, _as_csv(students, extras))
+        if old and old.exists() and not old.samefile(path):
+            old.unlink()
+        self.folder.note(class_name, path)
+        self.folder.refusals.pop(class_name, None)
+        return path
+
+
+def _as_csv(students: Sequence[Student], extras: Mapping[str, Mapping[str, str]]) -> bytes:
+    headings = list(next(iter(extras.values()), ()))
+    rows = ([s.id, s.name, *(extras.get(s.id, {}).get(heading, "") for heading in headings)] for s in students)
+    return csv_bytes([[*OWN_HEADER, *headings], *rows])

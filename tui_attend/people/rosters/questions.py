@@ -1,0 +1,112 @@
+"""What only the admin can say of a roster: whether a row is someone who is known already."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tui_attend.errors import AttendError
+from tui_attend.people.names import Student
+from tui_attend.people.rosters.id_history import GENERATED_ID, IdHistory
+from tui_attend.people.same_name import name_key
+from tui_attend.text import find_caseless
+
+MOST_TOLD = 3
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Each holds IDs that an IdentityQuestion asked about."""
+
+    same: Collection[str] = ()
+    """The row in question is the person who has this ID."""
+    new: Collection[str] = ()
+    """It is somebody else, who gets an ID of their own."""
+
+    def spelt_as(self, known: Collection[str]) -> "Answers":
+        return Answers(*({find_caseless(id, known) or id for id in ids} for ids in (self.same, self.new)))
+
+
+class Clash(NamedTuple):
+    id: str
+    told: str
+
+
+class IdentityQuestion(AttendError):
+    """Ask about each of `ids`, and try again with the Answers."""
+
+    def __init__(self, found: Sequence[Clash]) -> None:
+        more = f"; and {len(found) - MOST_TOLD} more" if len(found) > MOST_TOLD else ""
+        remedy = (
+            f"If it is the same person, import it with --same-person {found[0].id}. "
+            f"If not, give them an ID of their own, or import it with --new-person {found[0].id}."
+        )
+        if len(found) > 1:
+            remedy += " If the numbers only count within the class, import it with --id-column none."
+        super().__init__(f"{'; '.join(clash.told for clash in found[:MOST_TOLD])}{more}.", remedy)
+        self.clashes, self.ids = list(found), list(dict.fromkeys(clash.id for clash in found))
+
+
+def ask_about(
+    history: IdHistory, class_name: str, students: Sequence[Student], answers: Answers, refusing: Collection[str] = ()
+) -> dict[str, str]:
+    """Raise IdentityQuestion unless everyone keeps their own face, consent and history.
+
+    `refusing` are those whom the roster itself opts out. Returns the earlier ID, by the new one, of those who opted
+    out under another.
+    """
+    found, moved = clashes(history, class_name, students, answers.same), {}
+    for student, earlier in _namesakes_who_refused(history, class_name, students, answers.same):
+        if earlier in answers.same:
+            moved[student.id] = earlier
+        elif earlier not in answers.new and student.id not in refusing:
+            found.append(
+                Clash(earlier, f"{student.name} opted out under the ID {earlier}, but is listed as someone new")
+            )
+    if found:
+        raise IdentityQuestion(found)
+    return moved
+
+
+def clashes(history: IdHistory, class_name: str, students: Sequence[Student], same: Collection[str]) -> list[Clash]:
+    """The IDs that are somebody else's. One on which nothing hangs yet, as after a wrong import, is free."""
+    people = history.people
+    renamed = [s for s in students if s.id in people and s.id not in same and s.name != people[s.id].name]
+    if not renamed:
+        return []
+    elsewhere, found = history.classes_by_person(apart_from=class_name), []
+    classmates = {people[person].name: person for person in history.members(class_name)}
+    for student in renamed:
+        known = people[student.id].name
+        # Jon Smith's number beside John Smith's name is no correction when both are in the class.
+        if history.is_named(student.id, student.name) and student.name not in classmates:
+            continue
+        if where := elsewhere.get(student.id):
+            found.append(Clash(student.id, f"ID {student.id} is {known} in {where}, but {student.name} here"))
+        elif history.has_a_past(student.id):
+            found.append(Clash(student.id, f"ID {student.id} is on record as {known}, but is {student.name} here"))
+    return found
+
+
+def _namesakes_who_refused(
+    history: IdHistory, class_name: str, students: Sequence[Student], same: Collection[str]
+) -> list[tuple[Student, str]]:
+    """Newcomers with the name of someone who opted out. Two students who each have the school's ID are two."""
+    people = history.people
+    new = [s for s in students if s.id not in people or not (s.id in same or history.is_named(s.id, s.name))]
+    if not new:
+        return []
+    listed, refused = {student.id for student in students}, defaultdict(set)
+    for person, consent in history.register.consents().items():
+        if not consent.given and person in people and person not in listed:
+            for name in (people[person].name, *people[person].former_names):
+                for word in name_key(name):
+                    refused[word].add(person)
+    elsewhere = history.classes_by_person(apart_from=class_name)
+    return [
+        (student, person)
+        for student in new
+        for person in sorted({person for word in name_key(student.name) for person in refused.get(word, ())})
+        if person not in elsewhere or GENERATED_ID.fullmatch(person) or GENERATED_ID.fullmatch(student.id)
+        if history.is_named(person, student.name)
+    ]

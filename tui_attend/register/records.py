@@ -1,0 +1,34 @@
+"""What the register remembers of each person and class, which the roster files forget when they are replaced."""
+
+import os
+from dataclasses import dataclass, field
+from datetime import date
+
+
+def new_identity() -> str:
+    return os.urandom(16).hex()
+
+
+@dataclass(frozen=True, slots=True)
+class PersonRecord:
+    id: str
+    name: str
+    identity: str = field(default_factory=new_identity)
+    """Outlasts a change of name. An ID on which nothing hung yet gets a new one when it passes to someone else."""
+    former_names: tuple[str, ...] = ()
+    left_on: date | None = None
+    """When they were first found to be in no class. The retention period counts from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClassRecord:
+    name: str
+    identity: str = field(default_factory=new_identity)
+    roster: str = ""
+    """The name and stamp of the roster file that `members` came from. Empty once that file is archived or deleted."""
+    members: dict[str, bool] = field(default_factory=dict)
+    """Everyone who was ever in it, and whether its roster still lists them. Those that it does are in its order."""
+
+    @property
+    def listed(self) -> list[str]:
+        return [person for person, listed in self.members.items() if listed]
