@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,7 +23,12 @@ def roster() -> None:
 @click.option("--class", "class_name", required=True, metavar="NAME", help="The class to create or replace.")
 @click.option("--id-column", default="", metavar="COLUMN", help="Its heading or number, or `none` to generate IDs.")
 @click.option("--name-column", default="", metavar="COLUMN", help="Its heading or number. Join two with +.")
-@click.option("--part", "--sheet", default="", metavar="TITLE", help="A workbook's sheet, or a OneRoster class.")
+@click.option("--part", "--sheet", default="", metavar="TITLE", help="Which sheet or class of the file, or `all`.")
+@click.option(
+    "--consent-column", multiple=True, metavar="COLUMN", help="Yes in it is consent, no a refusal. Repeatable."
+)
+@click.option("--opt-out-column", multiple=True, metavar="COLUMN", help="Yes or a mark in it is a refusal. Repeatable.")
+@click.option("--ignore-column", multiple=True, metavar="COLUMN", help="It is about something else. Repeatable.")
 @click.option("--encoding", default="", metavar="NAME", help="Such as cp1252, if accents come out wrong.")
 @click.option("--same-person", multiple=True, metavar="ID", help="This ID's new name is the same person's. Repeatable.")
 @click.option(
@@ -37,7 +43,7 @@ def import_(
     same_person: tuple[str, ...],
     new_person: tuple[str, ...],
     dry_run: bool,
-    **choices: str,
+    **choices: Any,
 ) -> None:
     """Make FILE the roster of a class.
 
@@ -58,7 +64,7 @@ def import_(
     ]
     if rows:
         output.print_table(("Change", "ID", "Name"), rows)
-    for remark in changes.remarks:
+    for remark in (*changes.listing.column_notes, *changes.remarks):
         output.remark(remark)
     where = f"{changes.class_name}; nothing was changed" if dry_run else workspace.rosters / f"{changes.class_name}.csv"
     output.say(f"{counted(len(changes.students), 'student')} in {where}")

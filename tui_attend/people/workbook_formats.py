@@ -24,7 +24,7 @@ def xlsx_sheets(parts: Mapping[str, bytes]) -> Sheets:
 
     with ZipFile(repacked := io.BytesIO(), "w") as archive:
         for name, part in parts.items():
-            archive.writestr(name, part)
+            archive.writestr(name, _number_formats_only(part) if name == "xl/styles.xml" else part)
     with (
         warnings.catch_warnings(action="ignore"),
         closing(load_workbook(repacked, read_only=True, data_only=True, keep_links=False)) as workbook,
@@ -35,6 +35,18 @@ def xlsx_sheets(parts: Mapping[str, bytes]) -> Sheets:
                 ["" if c.value is None else _shown(c.value, c.number_format) for c in row] for row in sheet.iter_rows()
             )
             yield sheet.title, sheet.sheet_state == "visible", rows
+
+
+def _number_formats_only(styles: bytes) -> bytes:
+    """Exporters write fills and fonts that Excel accepts and openpyxl refuses. No cell's text depends on them."""
+    from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+
+    document, kept = fromstring(styles), Element("styleSheet")
+    kept.extend(document.findall("{*}numFmts"))
+    formats = SubElement(kept, "cellXfs")
+    for style in document.iterfind("{*}cellXfs/{*}xf"):
+        SubElement(formats, "xf", numFmtId=style.get("numFmtId", "0"))
+    return bytes(tostring(kept))
 
 
 def xls_sheets(content: bytes) -> Sheets:

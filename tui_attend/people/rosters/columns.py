@@ -2,50 +2,25 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
 
 from tui_attend.errors import AttendError
 from tui_attend.people.names import plain_id
-from tui_attend.people.rosters.headings import IDENTIFIERS, Role, is_roll_number, key, role_of
+from tui_attend.people.rosters.cells import Reply, is_code, is_wording, reply_in
+from tui_attend.people.rosters.choices import NO_COLUMN, Choice, quoted
+from tui_attend.people.rosters.choices import Ambiguous as Ambiguous
+from tui_attend.people.rosters.choices import Choices as Choices
+from tui_attend.people.rosters.headings import IDENTIFIERS, TAGS, Role, role_of
+from tui_attend.people.rosters.vocabulary import key, kinds_of
 from tui_attend.people.spreadsheets import Rows, cell, refuse_past_limits
 
-if TYPE_CHECKING:
-    from tui_attend.people.rosters.reading import Entry
-
 OWN_HEADER = ["id", "name"]
-NO_COLUMN = "none"
 _DEEPEST_HEADER = 40
 _LARGEST_ROLL_NUMBER = 999
 """Even a lecture's list ends before this, while numbers that hold across a school are longer."""
+_LONGEST_LABEL = 50
+"""A column with a longer heading goes by its number, which is easier to type."""
 _NAMING = {Role.NAME, Role.FIRST, Role.LAST}
-
-Choice = Literal["id_column", "name_column", "part"]
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The answers to what a file leaves open. A column goes by its heading or its number."""
-
-    id_column: str = ""
-    """NO_COLUMN to have IDs generated."""
-    name_column: str = ""
-    """Several are joined by "+"."""
-    part: str = ""
-    """A workbook's sheet, or a class in a OneRoster export."""
-    encoding: str = ""
-    """Of a text file that is too short to tell by."""
-
-
-class Ambiguous(AttendError):
-    """Ask, and try again with the field `choice` of Choices set to one of the `candidates`."""
-
-    def __init__(self, question: str, choice: Choice, candidates: Sequence[str]) -> None:
-        listed = ", ".join(f"“{candidate}”" for candidate in candidates[:20]) + (", …" if len(candidates) > 20 else "")
-        super().__init__(question, f"Import it with --{choice.replace('_', '-')} and one of {listed}.")
-        self.choice, self.candidates = choice, list(candidates)
-        self.entries: list[Entry] = []
-        """Those whose refusal is clear whatever the answer. Empty if nobody can be told."""
+_ALSO_IN_TITLES_AND_ROWS = {None, Role.OTHER, Role.CLASS, Role.GROUP, Role.ACTIVE, Role.DEPARTED}
 
 
 def find_header(rows: Rows, choices: Choices) -> tuple[int, int]:
@@ -55,7 +30,9 @@ def find_header(rows: Rows, choices: Choices) -> tuple[int, int]:
     for index, row in enumerate(rows[:_DEEPEST_HEADER]):
         if _is_a_form_line(row):
             continue
-        roles = {role_of(cell) for cell in row if cell} - {None, Role.OTHER}
+        roles = {role_of(cell) for cell in row if cell} - _ALSO_IN_TITLES_AND_ROWS
+        if _is_repeated_below(rows, index):
+            continue
         known = len(roles) + sum(key(cell) in chosen for cell in row)
         # One known word in a later row is more likely someone's name or role.
         convincing = known > 1 or (known and _fits_as_header(rows, index, roles))
@@ -71,82 +48,154 @@ def _is_a_form_line(row: list[str]) -> bool:
     return {cell.endswith(":") for cell in row if cell} == {True, False} and next(filter(None, row)).endswith(":")
 
 
+def _is_repeated_below(rows: Rows, index: int) -> bool:
+    """Whether a word such as "student" is on the next row too, and so is a value and no heading."""
+    row, below = rows[index], next(filter(None, rows[index + 1 : index + _DEEPEST_HEADER]), [])
+    return row != below and any(a == b and "student" in kinds_of(a) for a, b in zip(row, below, strict=False))
+
+
 def _fits_as_header(rows: Rows, index: int, roles: Collection[Role | None]) -> bool:
-    if any(map(_is_code, rows[index])):
-        return False
+    """Whether a row with one known heading is the header."""
+    if codes := [column for column, text in enumerate(rows[index]) if is_code(text)]:
+        # Days and weeks may head the columns after the names, as in "Name, 04/01, Week2".
+        before = {role_of(text) for text in rows[index][: codes[0]]}
+        are_days = all(role_of(rows[index][c]) or re.search(r"\d[-/.]\d|^\D{0,3}\d\d?$", rows[index][c]) for c in codes)
+        is_first = not any(len(row) >= len(rows[index]) for row in rows[:index])
+        return is_first and (Role.NAME in before or (are_days and bool(before & _NAMING)))
     if len(rows[index]) > 1:
         return True
     follows_a_name = index and rows[index - 1] and Role.NAME not in roles  # as Nome or Ad may be
     return not follows_a_name and all(len(row) <= 1 for row in rows[index:])
 
 
-def _is_code(cell: str) -> bool:
-    return " " not in cell and bool(re.search(r"[\d@]", cell))
-
-
-def _is_wording(cell: str) -> bool:
-    return not _is_code(cell) and any(map(str.isalpha, cell))
-
-
 class Columns:
     """A table's layout. Raises Ambiguous rather than guess."""
 
-    def __init__(self, rows: Rows, choices: Choices) -> None:
+    def __init__(self, rows: Rows, choices: Choices, *, is_class_file: bool = False) -> None:
+        """A class's own file in `rosters/` is not asked about an ID column that it has done without."""
         index, _ = find_header(rows, choices)
         if index < 0:
             index = _unknown_header(rows)
         self.first_row = index + 1
         self.header = rows[index] if index >= 0 else []
-        self._body = [row for row in rows[self.first_row :] if row]
+        self.titles = [row for row in rows[: max(index, 0)] if row]
+        self.rows = {
+            number: row for number, row in enumerate(rows, 1) if number > self.first_row and self._is_data(row)
+        }
+        """By their number in the file."""
+        self._body = list(self.rows.values())
         width = max(map(len, [self.header, *self._body]))
         refuse_past_limits(len(rows), width, len(self._body) * width)
         self.labels = [cell(self.header, column) or f"column {column + 1}" for column in range(width)]
-        self.roles = [role_of(cell(self.header, column)) for column in range(width)]
+        self._keys = [key(label) for label in self.labels]
+        self._answered = self._answered_roles(choices, must_exist=not is_class_file)
+        self.roles = [self._answered.get(column) or self._role(column) for column in range(width)]
         self.is_own = self.header[:2] == OWN_HEADER and Role.LAST not in self.roles
         self.is_canvas = "sisuserid" in map(key, self.header) or self.header[:2] == ["Student", "ID"]
         self.names = self._chosen(choices.name_column, "name_column") or self._name_columns()
         self.ids = [] if choices.id_column.casefold() == NO_COLUMN else self._ids(choices.id_column)
         """The best first. A row that leaves one empty goes by the next."""
+        if not (choices.id_column or is_class_file):
+            self._refuse_email_over_number()
 
     @property
     def has_roll_numbers(self) -> bool:
         """Whether the IDs are places on this list, which another class may use too."""
-        if not self.ids or not is_roll_number(cell(self.header, self.ids[0])):
-            return False
-        numbers = [plain_id(value).rstrip(".") for value in self._values(self.ids[0]) if _is_code(value)]
-        return bool(numbers) and all(n.isdecimal() and len(n) < 9 and int(n) <= _LARGEST_ROLL_NUMBER for n in numbers)
+        return bool(self.ids) and self._counts_within_class(self.ids[0])
+
+    @property
+    def answers(self) -> Choices:
+        """What the admin said of columns that have a heading, in a form that holds for another file."""
+
+        def headings(role: Role) -> tuple[str, ...]:
+            return tuple(
+                cell(self.header, c) for c, said in self._answered.items() if said is role and cell(self.header, c)
+            )
+
+        return Choices(
+            consent_column=headings(Role.CONSENT),
+            opt_out_column=headings(Role.OPT_OUT),
+            ignore_column=headings(Role.IGNORED),
+        )
 
     def having(self, role: Role | None) -> list[int]:
         return [column for column, found in enumerate(self.roles) if found is role]
 
-    def value(self, row: list[str], role: Role) -> str:
-        return cell(row, self.roles.index(role)) if role in self.roles else ""
+    def tagged_label(self, column: int) -> str:
+        """A heading that no other column has, and under which the column is read as it is now with no question."""
+        label, role = self.labels[column], self._answered.get(column)
+        for tag in TAGS.values() if role else ():
+            label = label.removesuffix(tag).strip()
+        if self.labels.index(self.labels[column]) < column:
+            label = f"{label} ({column + 1})"
+        return f"{label} {TAGS[role]}" if role else label
+
+    def _is_data(self, row: list[str]) -> bool:
+        """A long printed list repeats its titles and header on each page, and may have ruled lines."""
+        is_title = any(
+            row == title or (len(row) == len(title) > 1 and is_wording(row[0]) and row[0] == title[0])
+            for title in self.titles
+        )
+        return row != self.header and not is_title and bool(re.search(r"[^\W_]", "".join(row)))
+
+    def _answered_roles(self, choices: Choices, *, must_exist: bool) -> dict[int, Role]:
+        answered: dict[int, Role] = {}
+        typed = {
+            Role.CONSENT: choices.consent_column,
+            Role.OPT_OUT: choices.opt_out_column,
+            Role.IGNORED: choices.ignore_column,
+        }
+        for role, headings in typed.items():
+            for heading in headings:
+                if (column := self._find(heading)) is not None:
+                    if answered.setdefault(column, role) is not role:
+                        raise AttendError(f"“{heading}” was given two meanings.", "Name each column in one option.")
+                elif must_exist and role is not Role.IGNORED:
+                    raise AttendError(f"It has no column “{heading}”.", f"Its columns are {quoted(self.labels)}.")
+        return answered
+
+    def _role(self, column: int) -> Role | None:
+        """By the heading or, if that is unknown, by contents that are all roles or all statuses."""
+        if role := role_of(cell(self.header, column)):
+            return role
+        values = set(self.values(column))
+        for role, usual, unusual in ((Role.POSITION, "student", "staff"), (Role.STANDING, "current", "gone")):
+            if all(kinds_of(v) & {usual, unusual} for v in values) and any(usual in kinds_of(v) for v in values):
+                return role
+        return None
+
+    def _find(self, typed: str) -> int | None:
+        if (word := key(typed)) and self._keys.count(word) == 1:
+            return self._keys.index(word)
+        number = word.removeprefix("column")
+        return int(number) - 1 if number.isdecimal() and 0 < int(number) <= len(self.labels) else None
 
     def _chosen(self, typed: str, choice: Choice) -> list[int]:
-        known = {str(column + 1): column for column in range(len(self.labels))}
-        known |= {key(self._label(column)): column for column in range(len(self.labels))}
-        parts = [key(typed)] if key(typed) in known else [key(part) for part in typed.split("+") if part]
-        if not all(part in known for part in parts):
+        parts = [typed] if self._find(typed) is not None else [part for part in typed.split("+") if part]
+        found = [column for part in parts if (column := self._find(part)) is not None]
+        if len(found) < len(parts):
             raise self._ask(f"It has no column “{typed}”.", choice, range(len(self.labels)))
-        return [known[part] for part in parts]
+        return found
 
     def _name_columns(self) -> list[int]:
         if self.is_own:
             return [1]
         whole, first, last = (self._distinct(self.having(role)) for role in (Role.NAME, Role.FIRST, Role.LAST))
         if len(first) == len(last) == 1:
-            return [*first, *self.having(Role.MIDDLE)[:1], *last]
-        whole = [column for column in whole if not self._mostly(column, str.isdigit)]  # "Student" may be a number
+            if "last_first" in kinds_of(self.labels[last[0]]):
+                return [*last, *first]
+            return [*first, *self.having(Role.MIDDLE)[:1], *last, *self.having(Role.SECOND_LAST)[:1]]
+        whole = [column for column in whole if not self._mostly(column, _is_no_name)]
         if len(whole) == 1 and len(first + last) == 1 and not self._repeats(*whole, *first, *last):
             return [*first, *whole, *last]  # "Name" beside "Surname" or "Vorname" is the other half
-        unknown = [column for column in self.having(None) if self._mostly(column, _is_wording)]
+        unknown = [column for column in self.having(None) if self._could_be_names(column)]
         # Beside half of the name, a column in unknown words may be the other half.
         found = whole or (first + last if len(first + last) > 1 else [*first, *unknown, *last])
         if len(found) == 1:
             return found
         if not found:
             raise AttendError("It has no column of names.", "Start it with the line id,name.")
-        joined = ["+".join(map(self._label, found[:2]))]
+        joined = ["+".join(map(self.label, found[:2]))]
         raise self._ask("Which column holds the names?", "name_column", found, *joined)
 
     def _ids(self, typed: str) -> list[int]:
@@ -154,7 +203,11 @@ class Columns:
             return self._chosen(typed, "id_column")[:1] or [0]
         # Canvas's "ID" is its own number, which means nothing at the school.
         order = sorted(IDENTIFIERS, key=lambda role: self.is_canvas and role is Role.ID)
-        ranks = [columns for role in order if (columns := self._distinct(self.having(role)))]
+        by_role = {role: self._distinct(self.having(role)) for role in order}
+        rolls = by_role.pop(Role.ROLL)
+        if not (by_role[Role.SCHOOL_ID] and all(map(self._counts_within_class, rolls))):
+            by_role[Role.SCHOOL_ID] = self._distinct(sorted(by_role[Role.SCHOOL_ID] + rolls))
+        ranks = list(filter(None, by_role.values()))
         if ranks and len(ranks[0]) > 1:
             raise self._ask("Which column holds the IDs?", "id_column", ranks[0])
         if ranks:
@@ -167,39 +220,67 @@ class Columns:
             raise self._ask("Which column, if any, holds the IDs?", "id_column", codes, NO_COLUMN)
         return []
 
-    def _values(self, column: int) -> list[str]:
+    def _refuse_email_over_number(self) -> None:
+        """A column in unknown words may hold the school's own numbers, which outlast a login or an address."""
+        if self.ids and self.roles[self.ids[0]] in (Role.USERNAME, Role.EMAIL):
+            numbers = [
+                column
+                for column in self.having(None)
+                if self._could_be_ids(column) and self._mostly(column, lambda v: bool(re.fullmatch(r"[\w/-]{3,}", v)))
+            ]
+            if numbers:
+                raise self._ask("Which column holds the IDs?", "id_column", [*numbers, self.ids[0]])
+
+    def _counts_within_class(self, column: int) -> bool:
+        numbers = [plain_id(value).rstrip(".") for value in self.values(column) if is_code(value)]
+        are_small = all(n.isdecimal() and len(n) < 9 and int(n) <= _LARGEST_ROLL_NUMBER for n in numbers)
+        return self.roles[column] in (Role.ROLL, Role.COUNTER) and bool(numbers) and are_small
+
+    def values(self, column: int) -> list[str]:
         return [value for row in self._body if (value := cell(row, column))]
 
     def _distinct(self, columns: list[int]) -> list[int]:
         """Without those that are empty, or copies of another."""
-        by_content = {tuple(self._values(column)): column for column in reversed(columns)}
+        by_content = {tuple(self.values(column)): column for column in reversed(columns)}
         return sorted(column for values, column in by_content.items() if values or not self._body)
 
     def _mostly(self, column: int, test: Callable[[str], bool]) -> bool:
-        return 2 * sum(map(test, self._values(column))) > len(self._body)
+        return 2 * sum(map(test, self.values(column))) > len(self._body)
 
     def _repeats(self, whole: int, part: int) -> bool:
         return all(cell(row, part) in cell(row, whole) for row in self._body)
 
+    def _could_be_names(self, column: int) -> bool:
+        values = self.values(column)
+        is_varied = len(set(values)) > 1 or len(values) == 1 or not self.header
+        return is_varied and self._mostly(column, is_wording) and not self._mostly(column, _is_no_name)
+
     def _could_be_ids(self, column: int) -> bool:
-        values = [value for value in self._values(column) if _is_code(value)]
+        values = [value for value in self.values(column) if is_code(value)]
         # Row numbers pass to the next student whenever someone leaves.
         numbers = [value.rstrip(".").lstrip("0") for value in values]
         counts_rows = bool(self.header) and numbers == [str(n + 1) for n in range(len(values))]
         dates = all(re.fullmatch(r"\d+[-/.]\d+[-/.]\d+", value) for value in values)
         varied = 2 * len(set(values)) > len(values)
-        return self._mostly(column, _is_code) and varied and not counts_rows and not dates
+        return self._mostly(column, is_code) and varied and not counts_rows and not dates
 
-    def _label(self, column: int) -> str:
+    def label(self, column: int) -> str:
+        """What to call the column in a question, and in the answer."""
         label = self.labels[column]
-        return label if key(label) and [*map(key, self.labels)].count(key(label)) == 1 else f"column {column + 1}"
+        return label if self._find(label) == column and len(label) <= _LONGEST_LABEL else f"column {column + 1}"
 
     def _ask(self, question: str, choice: Choice, columns: Sequence[int], *others: str) -> Ambiguous:
-        return Ambiguous(question, choice, [*map(self._label, columns), *others])
+        return Ambiguous(question, choice, [*map(self.label, columns), *others])
+
+
+def _is_no_name(text: str) -> bool:
+    """Such as a number, a role or a yes, any of which "Student" may head."""
+    is_reply = reply_in(text) in (Reply.YES, Reply.NO, Reply.MARK, Reply.CROSS, Reply.REFUSAL)
+    return text.isdigit() or is_reply or bool(kinds_of(text) & {"student", "staff", "current", "gone"})
 
 
 def _unknown_header(rows: Rows) -> int:
     """A header in words that are not known shows by having no number where the rows below it have one."""
-    coded = [index for index, row in enumerate(rows) if len(row) > 1 and any(map(_is_code, row))]
+    coded = [index for index, row in enumerate(rows) if len(row) > 1 and any(map(is_code, row))]
     above = [index for index in range(coded[0]) if len(rows[index]) > 1] if coded else []
     return above[-1] if above and len(coded) >= len(above) else -1

@@ -1,27 +1,25 @@
 """Consent that a roster states. A file may be older than the register, so doubt goes against matching a face."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from tui_attend.dates import DATES, parse_date
 from tui_attend.errors import AttendError
+from tui_attend.people.rosters.cells import Reply, day_in, is_code, reply_in
+from tui_attend.people.rosters.choices import Ambiguous, Answer, quoted
 from tui_attend.people.rosters.columns import Columns
-from tui_attend.people.rosters.headings import Role, key
+from tui_attend.people.rosters.headings import TAGS, Role, is_about_something_else, may_be_about_consent
+from tui_attend.people.rosters.vocabulary import kinds_in, kinds_of
+from tui_attend.people.spreadsheets import cell
 from tui_attend.register.events import Consent
 from tui_attend.register.store import Register
 
 AUTHOR = "roster"
-_YES = re.compile("y|yes|true|1|given|granted|signed|consented|agreed|ok|optin|optedin|ja|oui|si|sim")
-_NO = re.compile("n|no|false|0|refused|declined|denied|withdrawn|optout|optedout|nein|non|nee|nao")
-_UNDECIDED = re.compile("|pending|unknown|na|tbc|none")
-# Only what is surely a zone, since any other word after a date may be a refusal.
-_ZONE = (
-    r"Z|UTC|GMT|[A-Z]{1,3}[SD]T|[CEW][AE]T|[CEMP]T|MES?Z|MSK|HKT|PKT|SGT|(?:Africa|America|Asia|Australia|Europe)/\w+"
-)
-_TIME = re.compile(rf"(?:T|,? (?:at )?)\d\d?:\d\d[\d:.]*(?: ?[ap]\.?m\.?)?(?: ?(?-i:{_ZONE}))?(?: ?[-+][\d:]+)?$", re.I)
+_SETTLED = {Role.CONSENT, Role.CONSENT_DATE, Role.OPT_OUT, Role.IGNORED, Role.SECRET}
+_AGREEING = {"consent", "allowed"}
+_LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
@@ -31,19 +29,120 @@ class Claim:
     reference: str
 
 
-def read_claim(number: int, row: list[str], columns: Columns) -> Claim | None:
-    stated, dated = columns.value(row, Role.CONSENT), columns.value(row, Role.CONSENT_DATE)
-    opted_out = columns.value(row, Role.OPT_OUT)
-    if not (stated or dated or opted_out):
-        return None
-    if not stated.isdigit() and DATES.fullmatch(_without_time(stated)):  # the day on which it was given
-        stated, dated = "yes", dated or stated
-    given = _answer(number, stated or ("yes" if dated and Role.CONSENT not in columns.roles else ""))
-    if key(opted_out) in ("x", "optout", "optedout") or _answer(number, opted_out):
-        given = False
-    if given is None:
-        return None
-    return Claim(given, _day(number, dated) if dated else None, columns.value(row, Role.CONSENT_REFERENCE))
+class ConsentColumns:
+    """Reads each row's consent, and finds the columns that may hold a refusal but are not understood."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self._opt_outs, self._stated = columns.having(Role.OPT_OUT), columns.having(Role.CONSENT)
+        self._dated, self._references = columns.having(Role.CONSENT_DATE), columns.having(Role.CONSENT_REFERENCE)
+        self.for_other_things = [
+            column
+            for column in columns.having(Role.OTHER)
+            if is_about_something_else(columns.labels[column]) and _AGREEING & {*kinds_in(columns.labels[column])}
+        ]
+        # Beside "Face consent", a plain "Consent" may be to anything: its no still counts, but not its yes.
+        self._granting = self._about_faces(self._stated + self._dated) or self._stated
+        if not self._granting and not any(_AGREEING & {*kinds_in(columns.labels[c])} for c in self._unread()):
+            self._granting = self._dated
+        if set(self._granting) & set(self._stated):  # a date does not answer for an empty Consent cell
+            self._granting = [column for column in self._granting if column in self._stated]
+
+    def claim(self, number: int, row: list[str]) -> Claim | None:
+        """A refusal in any column wins. Without one, raises AttendError for a cell that cannot be read."""
+        replies = {column: reply_in(cell(row, column)) for column in (*self._opt_outs, *self._stated, *self._dated)}
+        reference = next(filter(None, (cell(row, column) for column in self._references)), "")
+        dated = [c for c in self._about_faces(self._dated) or self._dated if replies[c] is not Reply.NOTHING]
+        if marked := [c for c in self._opt_outs if replies[c] not in (Reply.NOTHING, Reply.NO, Reply.UNCLEAR)]:
+            return Claim(False, _day_if_clear([cell(row, c) for c in marked if replies[c] is Reply.DAY]), reference)
+        if any(replies[c] in (Reply.NO, Reply.CROSS, Reply.REFUSAL) for c in (*self._stated, *self._dated)):
+            return Claim(False, _day_if_clear([cell(row, column) for column in dated]), reference)
+        for column, reply in replies.items():
+            if reply in (Reply.UNCLEAR, Reply.MARK):
+                text, label = cell(row, column)[:_LONGEST_QUOTE], self._columns.label(column)
+                wanted = "a date" if column in self._dated else "yes or no"
+                raise AttendError(
+                    f"Row {number} says “{text}” about consent, in “{label}”.", f"Write {wanted}, or leave it empty."
+                )
+        given = [column for column in self._granting if replies[column] is not Reply.NOTHING]
+        if not given:
+            return None
+        days = [column for column in (*dated, *given) if replies[column] is Reply.DAY]
+        try:
+            return Claim(True, day_in(cell(row, days[0])) if days else None, reference)
+        except AttendError as error:
+            raise AttendError(f"The consent date on row {number}: {error.cause}", error.remedy) from None
+
+    def question(self) -> Ambiguous | None:
+        """Its answers are for the first such column. Its remedy names them all, for a script to answer at once."""
+        doubts = {self._columns.label(c): (c, example) for c in self._unread() if (example := self._sign_of_consent(c))}
+        if not doubts:
+            return None
+        (label, (column, example)), *others = doubts.items()
+        heading = cell(self._columns.header, column)
+        named = f"“{label}”" if heading in ("", label) else f"“{label}” ({heading[: 2 * _LONGEST_QUOTE]})"
+        also = f" The same goes for {quoted([other for other, _ in others])}." if others else ""
+        return Ambiguous(
+            f"Is {named} about consent to face recognition? It holds “{example[:_LONGEST_QUOTE]}”.",
+            "ignore_column",
+            list(doubts),
+            f"Import it with --consent-column “{label}” if yes means consent, --opt-out-column if yes or a mark means "
+            f"a refusal, or else --ignore-column.{also} Or end the heading with {', '.join(TAGS.values())}.",
+            [
+                Answer("Yes means consent; no is a refusal", "consent_column", label),
+                Answer("Yes or a mark means a refusal", "opt_out_column", label),
+                Answer("It is about something else", "ignore_column", label),
+            ],
+        )
+
+    def _unread(self) -> list[int]:
+        columns = self._columns
+        taken = {*columns.names, *columns.ids}
+        return [column for column, role in enumerate(columns.roles) if role not in _SETTLED and column not in taken]
+
+    def _about_faces(self, columns: list[int]) -> list[int]:
+        return [column for column in columns if "face" in kinds_in(self._columns.tagged_label(column))]
+
+    def _sign_of_consent(self, column: int) -> str:
+        """A cell that may be a consent or a refusal, or else nothing."""
+        heading, role = cell(self._columns.header, column), self._columns.roles[column]
+        values = list(dict.fromkeys(self._columns.values(column)))
+        if role is not Role.CONSENT_REFERENCE and may_be_about_consent(heading):
+            is_a_number = {*kinds_in(heading)}.isdisjoint({*_AGREEING, "opt_out", "refused", "not"}) and all(
+                value.isdigit() and len(value) > 1 for value in values
+            )  # such as "Biometric ID"
+            return "" if is_a_number else next((v for v in values if reply_in(v) is not Reply.NOTHING), "")
+        is_known = is_about_something_else(heading) or role in (Role.ACTIVE, Role.DEPARTED, Role.CLASS, Role.COUNTER)
+        if role is Role.STANDING:
+            values = [value for value in values if "gone" not in kinds_of(value)]
+        if worded := next((value for value in values if _speaks_of_refusal(value, faces_only=is_known)), ""):
+            return worded
+        if is_known:
+            return ""
+        # A lone letter or digit is a reply only among other replies: it may be a mark, a group or a size.
+        replies = {
+            value: reply for value in values if len(value) < 2 or not is_code(value) if (reply := reply_in(value))
+        }
+        said = [value for value, reply in replies.items() if reply not in (Reply.NOTHING, Reply.UNCLEAR, Reply.DAY)]
+        if len(replies) == len(values) and Reply.UNCLEAR not in replies.values():
+            return "" if role is Role.GROUP and all(len(value) == 1 for value in said) else next(iter(said), "")
+        return next((v for v in said if replies[v] is not Reply.YES and (len(v) > 1 or not v.isascii())), "")
+
+
+def _speaks_of_refusal(text: str, *, faces_only: bool) -> bool:
+    """Such as the note "Mum objects" or "no face scans"."""
+    kinds = set() if is_code(text) else set(kinds_in(text))
+    refuses = kinds & {"opt_out", "refused"}
+    if "face" in kinds:
+        return bool(refuses or kinds & {"not", *_AGREEING})
+    return not faces_only and "matter" not in kinds and bool(refuses or ("not" in kinds and kinds & _AGREEING))
+
+
+def _day_if_clear(texts: list[str]) -> date | None:
+    """A refusal holds even if its date cannot be read."""
+    with suppress(AttendError):
+        return min(max(map(day_in, texts)), date.today()) if texts else None
+    return None
 
 
 def new_consents(register: Register, claims: Mapping[str, Claim], source: str) -> tuple[list[Consent], list[str]]:
@@ -66,23 +165,3 @@ def new_consents(register: Register, claims: Mapping[str, Claim], source: str) -
                 continue
         new.append(Consent(person, claim.given, claim.day or date.today(), claim.reference or source, AUTHOR))
     return new, overruled
-
-
-def _answer(number: int, text: str) -> bool | None:
-    word = key(re.sub("[✓✔☑]", "yes", re.sub("[✗✘]", "no", text)))
-    if _UNDECIDED.fullmatch(word):
-        return None
-    if _YES.fullmatch(word) or _NO.fullmatch(word):
-        return bool(_YES.fullmatch(word))
-    raise AttendError(f"Row {number} says “{text}” about consent.", "Write yes or no, or leave it empty.")
-
-
-def _without_time(text: str) -> str:
-    return _TIME.sub("", " ".join(text.split()))
-
-
-def _day(number: int, text: str) -> date:
-    try:
-        return parse_date(_without_time(text), by=date.today())
-    except AttendError as error:
-        raise AttendError(f"The consent date on row {number}: {error.cause}", error.remedy) from None

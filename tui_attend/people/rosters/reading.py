@@ -1,21 +1,26 @@
 """Reading a roster in any of the layouts that schools have."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.people import spreadsheets
 from tui_attend.people.names import name_key, plain_id, tidy
-from tui_attend.people.rosters.columns import Ambiguous, Choices, Columns, find_header
-from tui_attend.people.rosters.consent_column import Claim, read_claim
-from tui_attend.people.rosters.headings import Role, key
+from tui_attend.people.rosters.cells import Reply, is_past, reply_in
+from tui_attend.people.rosters.choices import Ambiguous, Choices, quoted
+from tui_attend.people.rosters.class_column import ClassRows, classes_in, rows_of_class
+from tui_attend.people.rosters.columns import Columns, find_header
+from tui_attend.people.rosters.consent_column import Claim, ConsentColumns
+from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.oneroster import oneroster_classes
 from tui_attend.people.rosters.text_tables import split_list, text_rows
+from tui_attend.people.rosters.vocabulary import key, kinds_of
 from tui_attend.people.spreadsheets import Rows, cell
+from tui_attend.text import counted
 
-_STAFF = re.compile(r"(non.?editing )?teacher|instructor|ta|teaching assistant|manager|observer|designer|grader", re.I)
 _REMARK = re.compile(
     r"(totals?|printed|generated|exported)\b|(count|average)\W*\d*$|.*: |.*:$|\d+ (students|pupils)|sep=|#", re.I
 )
@@ -23,7 +28,12 @@ _TITLE = re.compile(
     r".*\b(class|list|roster|register|term|semester|year|grade|room|group|course|report|20\d\d)\b", re.I
 )
 _NO_NAME = re.compile(r"[=\[\]{}\\$]|://|( \S+){9}")
-_GONE = re.compile("withdrawn|dropped|inactive|left|unenroll?ed|deleted|transferred", re.I)
+_USES = {
+    "consent": (Role.CONSENT, Role.CONSENT_DATE, Role.CONSENT_REFERENCE),
+    "opt-out": (Role.OPT_OUT,),
+    "role": (Role.POSITION,),
+    "status": (Role.STANDING, Role.ACTIVE, Role.DEPARTED),
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,11 @@ class Entry:
     name: str
     consent: Claim | None = None
     extras: dict[str, str] = field(default_factory=dict)
-    """The other columns, by heading."""
+    """The other columns, by heading. One that the admin answered for has that answer as a tag in its heading."""
+
+    @property
+    def refuses(self) -> bool:
+        return self.consent is not None and not self.consent.given
 
 
 @dataclass(frozen=True)
@@ -43,70 +57,208 @@ class Listing:
     remarks: list[str] = field(default_factory=list)
     roll_numbers: bool = False
     """Whether the IDs are roll, seat or list numbers, which may count only within this class."""
+    column_notes: list[str] = field(default_factory=list)
+    """Sentences that say which columns were used, and which ignored."""
+    other_refusals: list[Entry] = field(default_factory=list)
+    """On rows that were left out, such as those of leavers and of other classes."""
+    path: Path | None = None
+    answers: Choices = field(default_factory=Choices)
+    """What the admin said of its columns, by heading."""
 
 
 def read_roster(path: Path, choices: Choices, class_name: str = "") -> Listing:
+    """One class of a file. Raises Ambiguous for what the admin must decide."""
+    # Whoever is in a class's own file is in that class, and a Class column there is where they come from.
+    is_class_file = path.parent.name == "rosters" and tidy(path.stem).casefold() == class_name.casefold()
     with spreadsheets.reading(path):
-        content = spreadsheets.read_limited(path)
-        parts = oneroster_classes(spreadsheets.unpacked(content) or {})
-        if parts is None:
-            parts = spreadsheets.workbook_sheets(content)
-        if parts is None:
-            return _listing(text_rows(spreadsheets.decoded(content, choices.encoding), choices), choices)
-        return _listing(_chosen_part(parts, choices, class_name), choices)
+        tables = _tables(path, choices)
+        title, part = _chosen_table(tables, choices, class_name)
+        if not any(tables.get(title, [])):
+            return Listing([])
+        table = _Table(tables[title], choices, is_class_file=is_class_file)
+        if not part and (is_class_file or (title and key(title) == key(class_name))):
+            return replace(table.listing(), path=path)
+        try:
+            rows = rows_of_class(table.columns, class_name, part, title if len(tables) > 1 else "")
+        except Ambiguous as question:
+            raise table.with_refusals(question) from None
+        return replace(table.listing(rows), path=path)
 
 
-def _chosen_part(parts: dict[str, Rows], choices: Choices, class_name: str) -> Rows:
-    filled = {title: rows for title, rows in parts.items() if any(rows)}
-    headed = {title: rows for title, rows in filled.items() if find_header(rows, choices)[1]} or filled
-    if choices.part in filled:
-        return filled[choices.part]
-    named = [title for title in (filled if choices.part else headed) if key(title) == key(choices.part or class_name)]
+def read_class_file(path: Path, class_name: str, imported: Listing | None) -> Listing:
+    """A class's file in `rosters/` that is about to be replaced, read with the answers given for its replacement."""
+    if imported and imported.path and imported.path.resolve() == path.resolve():
+        return imported
+    return read_roster(path, imported.answers if imported else Choices(), class_name)
+
+
+def read_classes(path: Path, choices: Choices) -> dict[str, Listing]:
+    """Every class of a file, by its name in a Class column, or else by the title of its sheet or the file's name."""
+    classes: dict[str, Listing] = {}
+    with spreadsheets.reading(path):
+        for title, rows in _class_tables(_tables(path, choices), choices).items():
+            table = _Table(rows, choices)
+            listings = {name: table.listing(part) for name, part in classes_in(table.columns).items()}
+            for name, listing in (listings or {title or path.stem: table.listing()}).items():
+                classes[f"{title} {name}" if name in classes else name] = listing
+    return classes
+
+
+def _tables(path: Path, choices: Choices) -> dict[str, Rows]:
+    """Those that are not empty, by title. A text file is one table, with none."""
+    content = spreadsheets.read_limited(path)
+    tables = oneroster_classes(spreadsheets.unpacked(content) or {})
+    if tables is None:
+        tables = spreadsheets.workbook_sheets(content)
+    if tables is None:
+        tables = {"": text_rows(spreadsheets.decoded(content, choices.encoding), choices)}
+    return {title: rows for title, rows in tables.items() if any(rows)}
+
+
+def _class_tables(tables: dict[str, Rows], choices: Choices) -> dict[str, Rows]:
+    return {title: rows for title, rows in tables.items() if find_header(rows, choices)[1]} or tables
+
+
+def _chosen_table(tables: dict[str, Rows], choices: Choices, class_name: str) -> tuple[str, str]:
+    """Its title, and what is left of `choices.part` to name a class within it."""
+    headed = _class_tables(tables, choices)
+    if choices.part and choices.part in tables:
+        return choices.part, ""
+    sheet, _, within = choices.part.partition(": ")
+    if sheet and sheet in tables:
+        return sheet, within
+    named = [title for title in (tables if choices.part else headed) if key(title) == key(choices.part or class_name)]
     if len(named) == 1:
-        return filled[named[0]]
-    if choices.part or len(headed) > 1:
-        question = f"It has no list called “{choices.part}”." if choices.part else "Which of its lists is this class?"
-        raise Ambiguous(question, "part", list(headed))
-    return next(iter(headed.values()), [])
+        return named[0], ""
+    if len(headed) <= 1:
+        return next(iter(headed), ""), choices.part
+    cause = f"It has no list called “{choices.part}”." if choices.part else "Which of its lists is this class?"
+    question = Ambiguous(cause, "part", list(headed))
+    for rows in headed.values():
+        with suppress(AttendError):
+            table = _Table(rows, choices)
+            # With no ID that holds across classes, another list's "Ann Lee" or number 7 may be someone else.
+            question.entries += [e for e in table.refusals if e.ids and not table.columns.has_roll_numbers]
+    raise question
 
 
-def _listing(rows: Rows, choices: Choices) -> Listing:
-    if not any(rows):
-        return Listing([])
-    rows = split_list(rows, choices)
-    columns = Columns(rows, choices)
-    entries: list[Entry] = []
-    remarks = [
-        f"The column “{columns.labels[column]}” was not read as consent to face recognition. Call it Consent if it is."
-        for column in columns.having(Role.OTHER)
-        if "consent" in key(columns.labels[column])
-    ]
-    left_out = {*columns.names, *columns.ids[:1], *columns.having(Role.SECRET)}
-    extras = [(column, label) for column, label in enumerate(columns.labels) if column not in left_out]
-    for number, row in _filled_rows(rows, columns):
-        name = tidy(" ".join(cell(row, column) for column in columns.names))
-        ids = tuple(found for column in columns.ids if (found := plain_id(cell(row, column))))
-        if _is_no_student(row, name, columns, first=not entries):
-            remarks.append(f"Row {number} was left out, as it is no current student: {name or row[-1]}")
-        elif name or ids:
-            others = {label: cell(row, column) for column, label in extras}
-            entries.append(Entry(number, ids, name, read_claim(number, row, columns), others))
-    if not columns.header and 3 * sum(bool(_NO_NAME.search(entry.name)) for entry in entries) > len(entries):
-        raise AttendError("It has no header, and its lines do not look like names.", "Start it with the line id,name.")
-    if not columns.is_own and 2 * sum("," in entry.name for entry in entries) > len(entries):
-        entries = [replace(entry, name=_first_name_first(entry.name)) for entry in entries]
-    return Listing(entries, remarks, columns.has_roll_numbers)
+class _Table:
+    """The people of one sheet or text file, of whatever class."""
+
+    def __init__(self, rows: Rows, choices: Choices, *, is_class_file: bool = False) -> None:
+        columns = self.columns = Columns(split_list(rows, choices), choices, is_class_file=is_class_file)
+        self._consent = ConsentColumns(columns)
+        self._people: list[Entry] = []
+        self._left_out: dict[int, str] = {}
+        self._unreadable: dict[int, AttendError] = {}
+        self._read_rows()
+        names = [entry.name for entry in self._people if entry.row not in self._left_out]
+        if not columns.header and 3 * sum(bool(_NO_NAME.search(name)) for name in names) > len(names):
+            raise AttendError(
+                "It has no header, and its lines do not look like names.", "Start it with the line id,name."
+            )
+        if not columns.is_own and 2 * sum("," in name for name in names) > len(names):
+            self._people = [replace(entry, name=_first_name_first(entry.name)) for entry in self._people]
+        self.refusals = [entry for entry in self._people if entry.refuses]
+        self._question = self._consent.question()
+
+    def listing(self, part: ClassRows | None = None) -> Listing:
+        """Of the rows in `part`, or of all."""
+        numbers = part.numbers if part else self.columns.rows.keys()
+        if self._question:
+            raise self.with_refusals(self._question)
+        for number in sorted(numbers & self._unreadable.keys() - self._left_out.keys()):
+            error = self._unreadable[number]
+            raise self.with_refusals(Ambiguous(error.cause, "consent_column", [], error.remedy))
+        entries = [entry for entry in self._people if entry.row in numbers and entry.row not in self._left_out]
+        remarks = [
+            f"The column “{self.columns.labels[column]}” was not read as consent to face recognition."
+            for column in self._consent.for_other_things
+        ]
+        remarks += [
+            f"Row {number} was left out, as it is no current student: {text}"
+            for number, text in self._left_out.items()
+            if number in numbers
+        ]
+        if part and (others := sum(entry.row not in numbers for entry in self._people)):
+            remarks.append(f"Left out {counted(others, 'row')} whose class is not {part.name}.")
+        listed = {entry.row for entry in entries}
+        # A roll number on another class's row is not that of this class's student.
+        other_refusals = [
+            entry
+            for entry in self.refusals
+            if entry.row not in listed and (entry.row in numbers or not self.columns.has_roll_numbers)
+        ]
+        if part:
+            entries = _once_each(entries, [] if self.columns.has_roll_numbers else self.refusals)
+        notes, answers = self._column_notes(part), self.columns.answers
+        return Listing(entries, remarks, self.columns.has_roll_numbers, notes, other_refusals, answers=answers)
+
+    def with_refusals(self, question: Ambiguous) -> Ambiguous:
+        question.entries, question.roll_numbers = self.refusals, self.columns.has_roll_numbers
+        return question
+
+    def _read_rows(self) -> None:
+        columns = self.columns
+        not_kept = {*columns.names, *columns.ids[:1], *columns.having(Role.SECRET)}
+        extras = {columns.tagged_label(c): c for c in range(len(columns.labels)) if c not in not_kept}
+        for number, row in columns.rows.items():
+            name = tidy(" ".join(cell(row, column) for column in columns.names))
+            ids = tuple(found for column in columns.ids if (found := plain_id(cell(row, column))))
+            is_nobody = _is_nobody(row, name, columns, first=not self._people)
+            if is_nobody or _is_staff_or_gone(row, columns):
+                self._left_out[number] = name or row[-1]
+            if (name or ids) and not is_nobody:
+                claim = None
+                try:
+                    claim = self._consent.claim(number, row)
+                except AttendError as error:
+                    self._unreadable[number] = error
+                self._people.append(Entry(number, ids, name, claim, {h: cell(row, c) for h, c in extras.items()}))
+
+    def _column_notes(self, part: ClassRows | None) -> list[str]:
+        columns = self.columns
+        uses = {"ID": columns.ids, "name": columns.names, "class": part.columns if part else []}
+        uses |= {use: [column for role in roles for column in columns.having(role)] for use, roles in _USES.items()}
+        used = [f"{quoted([columns.labels[c] for c in found])} for {use}" for use, found in uses.items() if found]
+        taken = {column for found in uses.values() for column in found}
+        ignored = [
+            label
+            for column, label in enumerate(columns.labels)
+            if column not in taken and (cell(columns.header, column) or columns.values(column))
+        ]
+        return [f"Columns used: {'; '.join(used)}.", *([f"Columns ignored: {quoted(ignored)}."] if ignored else [])]
 
 
-def _filled_rows(rows: Rows, columns: Columns) -> Iterator[tuple[int, list[str]]]:
-    """A long printed list repeats its header on each page, and may have ruled lines."""
-    numbered = enumerate(rows[columns.first_row :], columns.first_row + 1)
-    return ((number, row) for number, row in numbered if row != columns.header and re.search(r"[^\W_]", "".join(row)))
+def _once_each(entries: Sequence[Entry], refusals: Sequence[Entry]) -> list[Entry]:
+    """A table of several classes has a row for each of a student's. A refusal on any of them holds."""
+    refused = {(entry.ids, entry.name): entry.consent for entry in refusals if entry.ids}
+    people: dict[object, Entry] = {}
+    for entry in entries:
+        person = (entry.ids, entry.name) if entry.ids else (entry.row, "")
+        if person not in people or entry.refuses:
+            people[person] = replace(entry, consent=refused.get((entry.ids, entry.name), entry.consent))
+    return list(people.values())
 
 
-def _is_no_student(row: list[str], name: str, columns: Columns, first: bool) -> bool:
+def _is_staff_or_gone(row: list[str], columns: Columns) -> bool:
+    for role, text in zip(columns.roles, row, strict=False):
+        if role in (Role.POSITION, Role.STANDING, Role.ACTIVE):
+            # Moodle lists all of a person's roles, and a remark may follow, as in "Left (moved away)".
+            kinds = [kinds_of(part) for part in re.split(r"[,;]", re.sub(r"\(.*\)", "", text))]
+            if all(each & {"staff", "gone"} for each in kinds):
+                return True
+        if role is Role.ACTIVE and reply_in(text) in (Reply.NO, Reply.CROSS):
+            return True
+        if role is Role.DEPARTED and (reply_in(text) in (Reply.YES, Reply.MARK) or is_past(text)):
+            return True
+    return False
+
+
+def _is_nobody(row: list[str], name: str, columns: Columns, first: bool) -> bool:
+    """Whether the row is a remark, a total or a learning platform's test account."""
     best_id = cell(row, columns.ids[0]) if columns.ids else ""
-    if _STAFF.fullmatch(columns.value(row, Role.POSITION)) or _GONE.fullmatch(columns.value(row, Role.STANDING)):
+    if any(cell(row, column).endswith("_previewuser") for column in columns.having(Role.USERNAME)):
         return True
     if name_key(name) == ("points", "possible") or (columns.is_canvas and name_key(name) == ("student", "test")):
         return not best_id or not cell(row, [*map(key, columns.header), "sisuserid"].index("sisuserid"))

@@ -9,7 +9,7 @@ from tui_attend.actions import rosters as actions
 from tui_attend.errors import AttendError, explain
 from tui_attend.people.names import Student, checked_class_name
 from tui_attend.people.rosters import editing
-from tui_attend.people.rosters.columns import NO_COLUMN, Ambiguous, Choices
+from tui_attend.people.rosters.choices import NO_COLUMN, Ambiguous, Choices
 from tui_attend.people.rosters.importing import Preview, preview_import
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
 from tui_attend.text import counted
@@ -84,10 +84,11 @@ async def _preview(app: "AttendApp", path: Path, class_name: str) -> Preview | N
         try:
             return await app.work(f"Reading {path.name}", read)
         except Ambiguous as doubt:
-            options = [Option(candidate, candidate) for candidate in doubt.candidates]
-            if not (answer := await app.ask(Choose("Which one?", options, about=doubt.cause))):
+            if not (offered := [Option(answer, answer.label) for answer in doubt.answers]):
+                raise
+            if not (answer := await app.ask(Choose("Which one?", offered, about=doubt.cause))):
                 return None
-            choices = replace(choices, **{str(doubt.choice): answer})
+            choices = choices.with_answer(answer)
         except IdentityQuestion as question:
             first = question.clashes[0]
             if first.id in (*answers.same, *answers.new):
@@ -120,7 +121,7 @@ def _changes(preview: Preview) -> Confirm:
         *(styled(("+ ", GOOD), (f"{each.id}  ", DIM), each.name) for each in preview.joining),
     ]
     more = [styled(f"and {len(lines) - MOST_LISTED} more")] * (len(lines) > MOST_LISTED)
-    remarks = [(remark, WARNING) for remark in preview.remarks]
+    remarks = [(note, DIM) for note in preview.listing.column_notes] + [(remark, WARNING) for remark in preview.remarks]
     listed = [styled(), *lines[:MOST_LISTED], *more] if lines else []
     return Confirm(
         f"Import into {preview.class_name}?", (counts, BOLD), *remarks, *listed, yes="Import", safe=not preview.leaving
