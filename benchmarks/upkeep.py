@@ -34,20 +34,24 @@ def fill_school(workspace: Workspace, people: int) -> None:
 def main(people: int = 3000) -> None:
     print(f"{people} people, and a register of 200 students by 180 sessions")
     workspace = Workspace(Path(tempfile.mkdtemp()))
+    stick = Path(tempfile.mkdtemp())
     try:
         with ProcessPoolExecutor(1) as elsewhere:
             elsewhere.submit(fill_school, workspace, people).result()
         backup = workspace.root / "all.zip"
         for label, words in {
             "backup": ["backup", backup],
+            "backup, encrypted": ["backup", stick / "all.zip"],
             "export": ["export", "000001", workspace.root],
             "forget": ["forget", f"s{people - 1}", "--yes"],
             "leavers --erase": ["leavers", "--erase", "--yes"],
             "restore": ["restore", backup],
+            "restore, encrypted": ["restore", stick / "all.zip"],
         }.items():
             measure(label, workspace, *words, times=1)
     finally:
         shutil.rmtree(workspace.root)
+        shutil.rmtree(stick)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,26 @@ class Workspace:
 
     @property
     def withdrawals_file(self) -> Path:
-        return self.state / "withdrawals.json"
+        """The privacy log: opt-outs, erasures, and where backups and exports went."""
+        return self.state / "privacy.log"
+
+    @property
+    def spare_privacy_log(self) -> Path:
+        """Outside the hidden folder, which a copy by hand may leave behind."""
+        return self.root / "privacy-log.spare"
+
+    @property
+    def privacy_lock(self) -> Path:
+        return self.state / "withdrawals.lock"
+
+    @property
+    def backup_key_file(self) -> Path:
+        return self.state / "backup.key"
+
+    @property
+    def staging(self) -> Path:
+        """Where a restore unpacks."""
+        return self.state / "restoring"
 
     @property
     def faces_lock(self) -> Path:
@@ -110,14 +129,19 @@ class Workspace:
         save_settings(self.settings_file, engine=engine)
 
     def open(self) -> "Workspace":
-        if not self.exists():
-            raise AttendError(
-                f"{self.root} is not a workspace.", "Create one with `tui-attend init`, or name another with -w DIR."
-            )
+        self.require_folder()
         self._require_register()
         self._protect()
         self._start_log()
         return self
+
+    def require_folder(self) -> None:
+        """For work that must go on when the register is damaged or gone."""
+        if not self.exists():
+            raise AttendError(
+                f"{self.root} is not a workspace.", "Create one with `tui-attend init`, or name another with -w DIR."
+            )
+        private_folder(self.state)
 
     def refuse_root(self) -> None:
         """In another user's workspace, root would leave files that the owner and their `serve` cannot open."""

@@ -58,6 +58,29 @@ async def test_backup_erasure_export_and_restore(lab, tmp_path):
     assert [(lab.faces / person).exists() for person in ("006", "026", "005")] == [False, False, True]
 
 
+async def test_the_backup_key_is_shown_and_asked_for(lab, tmp_path):
+    async with running(lab) as admin:
+        await admin.press("7", "b")
+        await admin.fill(str(tmp_path / "stick.zip"))
+        await admin.sees("Backed up")
+        await admin.sees(key := invoke(lab, "backup-key").strip())
+        await admin.press("escape", "y")
+        await admin.sees("It opens the backups")
+        await admin.sees(key)
+        lab.backup_key_file.unlink()
+        shutil.rmtree(lab.faces / "005")
+        await admin.press("escape", "r")
+        await admin.fill(str(tmp_path / "stick.zip"))
+        await admin.sees("are encrypted")
+        await admin.fill("a guess")
+        await admin.sees("not a backup key")
+        await admin.fill(key)
+        await admin.sees("Go back to")
+        await admin.press("y")
+        await admin.sees("─ Restored")
+    assert (lab.faces / "005").exists()
+
+
 async def test_an_erasure_that_fell_due_names_the_backups(lab):
     invoke(lab, "backup")
     save_settings(lab.settings_file, erase_leavers_after_days=30)

@@ -20,6 +20,7 @@ from tui_attend.session.corrections import find_session
 from tui_attend.session.lifecycle import tidy_up
 from tui_attend.text import printable
 from tui_attend.upkeep.classes import sync_classes
+from tui_attend.upkeep.erasure import finish_erasures
 from tui_attend.workspace import Workspace
 
 Command = Callable[..., None]
@@ -74,6 +75,9 @@ def in_workspace(command: Command) -> Command:
 def _apply_retention(workspace: Workspace) -> None:
     """For a PC on which `serve` never runs. What hinders it must not hinder the command, and `doctor` reports it."""
     with suppress(AttendError, OSError, sqlite3.OperationalError):
+        erased = finish_erasures(workspace)
+        for line in erased.lines() if erased else ():
+            output.remark(line)
         if workspace.settings().erase_leavers_after_days:
             from tui_attend.upkeep.leavers import apply_retention
 

@@ -18,7 +18,7 @@ SECTIONS = {
     "Reports": {"reports": "report term totals csv moodle edits"},
     "Timetable": {"timetable": "timetable serve service"},
     "Privacy": {"privacy": "consent forget leavers export"},
-    "Upkeep": {"upkeep": "doctor backup restore"},
+    "Upkeep": {"upkeep": "doctor backup backup-key restore repair"},
 }
 """The commands under each heading of the help, by their module in this package."""
 

@@ -1,10 +1,12 @@
 """Commands that check the PC and keep its data safe."""
 
+import os
 import shutil
 import sys
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
+from typing import IO
 
 import click
 
@@ -14,6 +16,8 @@ from tui_attend.errors import AttendError
 from tui_attend.text import counted, printable
 from tui_attend.workspace import Workspace
 
+KEY_VARIABLE = "TUI_ATTEND_BACKUP_KEY"
+_LONGEST_KEY_FILE = 100_000
 _COLOURS = {"ok": "green", "unknown": None, "warning": "yellow", "problem": "red"}
 
 
@@ -50,26 +54,61 @@ def backup(workspace: Workspace, target: Path | None) -> None:
     """Copy the register, rosters, photos and settings to a zip.
 
     It works during a session. FOLDER may also be a new file's name. Default: the workspace's backups/.
+    Outside the workspace, photos and camera passwords are encrypted.
     """
     from tui_attend.upkeep.backup import make_backup
 
     with output.progress("Backing up") as progress:
-        path = make_backup(workspace, target, progress)
-    output.say(path)
-    output.remark("It holds faces and any camera password, unencrypted. Keep it where only you can read it.")
+        made = make_backup(workspace, target, progress)
+    output.say(made.path)
+    for line in made.lines(show_key=sys.stderr.isatty()):  # not in the log of every nightly run
+        output.remark(line)
+    made.require_photos()
+
+
+@click.command("backup-key")
+@click.pass_obj
+def backup_key(workspace: Workspace) -> None:
+    """Show the key to backups outside the workspace."""
+    from tui_attend.upkeep.backup_key import KEEP_IT, keys_to_keep
+
+    for key in keys_to_keep(workspace):
+        output.say(key)
+    output.remark(KEEP_IT)
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--key-file",
+    type=click.File(errors="replace"),
+    metavar="FILE",
+    help=f"A file with the backup's key in it, or - for standard input. Default: ${KEY_VARIABLE}.",
+)
 @click.pass_obj
-def restore(workspace: Workspace, file: Path) -> None:
+def restore(workspace: Workspace, file: Path, key_file: IO[str] | None) -> None:
     """Go back to a backup, keeping what it replaces.
 
     Erasures and opt-outs since then still hold. It also works in a new folder, or on a damaged register.
+    A new PC needs the backup's key for the photos and camera passwords, and restores all else without it.
     """
-    from tui_attend.upkeep.restore import restore
+    from tui_attend.upkeep.restore import needs_key, restore
 
+    key = key_file.read(_LONGEST_KEY_FILE) if key_file else os.environ.get(KEY_VARIABLE) or None
+    if key is None and sys.stdin.isatty() and needs_key(workspace, file):
+        question = "The backup's key, or Enter to restore without photos"
+        key = click.prompt(question, default="", show_default=False, hide_input=True, err=True) or None
     with output.progress("Restoring") as progress:
-        restored = restore(workspace, file, progress)
+        restored = restore(workspace, file, progress, key)
     for line in restored.lines():
+        output.say(line)
+
+
+@click.command()
+@click.pass_obj
+def repair(workspace: Workspace) -> None:
+    """Rebuild a damaged record of erasures and opt-outs."""
+    from tui_attend.upkeep.repair import repair_log
+
+    for line in repair_log(workspace):
         output.say(line)

@@ -1,13 +1,12 @@
-"""A list of erasures and opt-outs. It is kept outside the register, so that it outlives a restore or a damaged one."""
+"""Erasures and opt-outs. They are kept outside the register, so that they outlive a restore or a damaged one."""
 
-import json
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from tui_attend.errors import AttendError
-from tui_attend.files import locked, write_atomically
+from tui_attend.people.names import Student
+from tui_attend.people.privacy_log import UNFINISHED, WITHDRAWAL, editing_log, read_entries, salvage_log
 from tui_attend.workspace import Workspace
 
 What = Literal["face", "consent"]
@@ -21,13 +20,13 @@ class Withdrawal:
 
 
 def withdrawals(workspace: Workspace) -> list[Withdrawal]:
-    path = workspace.withdrawals_file
-    try:
-        return [Withdrawal(**entry) for entry in json.loads(path.read_bytes())]
-    except FileNotFoundError:
-        return []
-    except (ValueError, TypeError):
-        raise AttendError(f"{path} is damaged.", "Copy it out of the newest backup.") from None
+    """All of them. Raises AttendError if their record is damaged."""
+    return [Withdrawal(**entry) for entry in read_entries(workspace, WITHDRAWAL)]
+
+
+def readable_withdrawals(workspace: Workspace) -> list[Withdrawal]:
+    """Those that damage has spared, which include every one noted since. For a session, which must go on."""
+    return [Withdrawal(**entry) for entry in salvage_log(workspace).get(WITHDRAWAL)]
 
 
 def note_withdrawal(workspace: Workspace, people: Iterable[str], what: What) -> None:
@@ -36,6 +35,23 @@ def note_withdrawal(workspace: Workspace, people: Iterable[str], what: What) -> 
 
 
 def add_withdrawals(workspace: Workspace, new: Iterable[Withdrawal]) -> None:
-    with locked(workspace.withdrawals_file.with_suffix(".lock")):
-        entries = dict.fromkeys([*withdrawals(workspace), *new])
-        write_atomically(workspace.withdrawals_file, json.dumps([asdict(entry) for entry in entries]).encode())
+    with editing_log(workspace) as log:
+        log.add(WITHDRAWAL, map(asdict, new))
+
+
+def begin_erasure(workspace: Workspace, people: Collection[Student]) -> None:
+    """Note an erasure, which counts as unfinished until `end_erasure`."""
+    now = time.time()
+    with editing_log(workspace) as log:
+        log.add(WITHDRAWAL, (asdict(Withdrawal(person.id, "face", now)) for person in people))
+        log.add(UNFINISHED, ({"person": person.id, "name": person.name, "at": now} for person in people))
+
+
+def end_erasure(workspace: Workspace, people: Collection[str]) -> None:
+    with editing_log(workspace) as log:
+        log.remove(UNFINISHED, lambda entry: entry["person"] in people)
+
+
+def unfinished_erasures(workspace: Workspace) -> dict[str, Student]:
+    """By ID, those whose photos outlasted their erasure, which was killed or could not reach them. Never learn them."""
+    return {e["person"]: Student(e["person"], e["name"]) for e in salvage_log(workspace).get(UNFINISHED)}

@@ -22,6 +22,7 @@ from tui_attend.tui.page import Page
 from tui_attend.tui.publisher import Publisher
 from tui_attend.tui.state import State, StateReader
 from tui_attend.tui.stepwise import StepwiseApp
+from tui_attend.upkeep.erasure import finish_erasures
 from tui_attend.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -110,13 +111,17 @@ class AttendApp(StepwiseApp):
         self._opened = True
         await self.reread()
         self.publisher.start()
-        erased = None
+        erased = finished = None
+        with suppress(AttendError, OSError):
+            finished = await asyncio.to_thread(finish_erasures, self.workspace)
         if self.state.settings.erase_leavers_after_days:
             from tui_attend.upkeep.leavers import apply_retention
 
             with suppress(AttendError, OSError):  # `doctor` tells of what stands in its way
                 erased = await self.work("Looking for leavers", lambda _: apply_retention(self.workspace, patience=0))
         self.run_worker(self._follow(), group="following")
+        if finished:
+            await self.ask(Message("An erasure is finished", *finished.lines()))
         if erased:
             await self.ask(Message("The retention period is over", *erased.lines()))
 

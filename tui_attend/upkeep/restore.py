@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import time
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -11,33 +12,49 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder
+from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
-from tui_attend.people.withdrawals import Withdrawal, add_withdrawals, withdrawals
+from tui_attend.people.privacy_log import (
+    HOW_TO_REPAIR,
+    LOSS,
+    UNFINISHED,
+    WITHDRAWAL,
+    damage_error,
+    editing_log,
+    salvage_log,
+)
+from tui_attend.people.rosters.id_history import IdHistory
+from tui_attend.people.withdrawals import readable_withdrawals, unfinished_erasures
 from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.settings import save_settings
 from tui_attend.text import counted
 from tui_attend.timetable.scheduler import note_restore
-from tui_attend.upkeep.backup import Progress, single_files, staging_folder, write_backup
+from tui_attend.upkeep.backup import Backup, Progress, may_hold_photos, single_files, write_backup
+from tui_attend.upkeep.backup_key import backup_keys, keep_key, parse_keys
 from tui_attend.upkeep.carry_over import carry_over
-from tui_attend.upkeep.copies import new_archive_path, note_copy
+from tui_attend.upkeep.copies import Copy, copies_in, new_archive_path, set_copies
 from tui_attend.upkeep.erasure import alone_with_the_faces
 from tui_attend.upkeep.everyone import everyone
+from tui_attend.upkeep.redaction import redact_setting
+from tui_attend.upkeep.unpacking import describe_backup, key_for, unpack
 from tui_attend.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Restored:
     made: float
-    replaced: Path | None
+    replaced: Backup | None
     """A backup of what was there before."""
     still_erased: list[str]
     still_opted_out: list[str]
     sessions_gone: int
+    warnings: list[str]
 
     def lines(self) -> list[str]:
         lines = [f"Restored the backup of {datetime.fromtimestamp(self.made):%Y-%m-%d %H:%M}."]
         if self.replaced:
-            lines.append(f"What it replaced is in {self.replaced}")
+            lines.append(f"What it replaced is in {self.replaced.path}")
+            lines += self.replaced.lines() if self.replaced.key else []
         else:
             lines.append("This workspace is new, so repeat any erasure or opt-out that came after the backup.")
         if self.sessions_gone:
@@ -45,13 +62,39 @@ class Restored:
         for people, what in ((self.still_erased, "erasure"), (self.still_opted_out, "opt-out")):
             if people:
                 lines.append(f"Kept {counted(len(people), 'later ' + what)}: {', '.join(people)}.")
-        return lines
+        return [*lines, *self.warnings]
 
 
-def restore(workspace: Workspace, path: Path, progress: Progress = lambda done, total: None) -> Restored:
-    """The workspace may be damaged, or not exist yet. Nothing changes until the whole backup has been checked."""
-    from tui_attend.upkeep.unpacking import unpack
+def needs_key(workspace: Workspace, path: Path) -> bool:
+    """Whether the backup is encrypted with a key that this workspace lacks."""
+    backup = describe_backup(path)
+    return bool(backup.public_key) and not key_for(backup, backup_keys(workspace))
 
+
+def check_key(path: Path, typed: str) -> str | None:
+    """Return what was typed, or None for nothing. Raises AttendError unless it is the backup's key."""
+    if typed and not key_for(describe_backup(path), parse_keys(typed)):
+        raise AttendError(
+            f"That is not the key of {path.name}. Nothing was changed.",
+            "`tui-attend backup-key` shows it on the PC that made the backup. With no key, all else is restored.",
+        )
+    return typed or None
+
+
+def restore(
+    workspace: Workspace, path: Path, progress: Progress = lambda done, total: None, key: str | None = None
+) -> Restored:
+    """The workspace may be damaged, or not exist yet. Nothing changes until the whole backup has been checked.
+
+    If the backup's photos cannot be had, as without its `key`, those in the workspace stay as they are.
+    """
+    keys = backup_keys(workspace)
+    if key is not None and needs_key(workspace, path):
+        keys = parse_keys(key)
+        check_key(path, key)
+    if (log := salvage_log(workspace)).has_lost(WITHDRAWAL):
+        cause = damage_error(workspace, log).cause
+        raise AttendError(f"{cause} A restore could undo them, so nothing was changed.", HOW_TO_REPAIR)
     with ExitStack() as stack:
         private_folder(workspace.state)
         try:
@@ -59,40 +102,50 @@ def restore(workspace: Workspace, path: Path, progress: Progress = lambda done, 
         except BlockingIOError:
             raise AttendError("A session is running.", "Restore once it has ended, or stop it first.") from None
         stack.enter_context(alone_with_the_faces(workspace))
-        staged = Workspace(staging_folder(workspace))
+        staged = Workspace(workspace.staging)
         shutil.rmtree(staged.root, ignore_errors=True)
         stack.callback(shutil.rmtree, staged.root, ignore_errors=True)
         for folder in (staged.faces, staged.rosters, staged.state):
             private_folder(folder)
-        backup = unpack(path, staged, progress)
+        backup = unpack(path, staged, progress, keys)
         _check(staged, path)
 
-        sound = _is_sound(workspace)
-        later = sorted({*withdrawals(workspace)} - {*withdrawals(staged)}, key=lambda entry: entry.at)
-        erased = _erase_again(workspace if sound else None, staged, later)
+        sound, opener = _is_sound(workspace), key_for(backup, keys)
+        is_locked = bool(backup.public_key) and not opener
+        if is_locked:
+            _keep_private_files(workspace, staged)
+        no_photos = _why_no_photos(workspace, backup, is_locked=is_locked)
+        warnings = [no_photos] if no_photos else []
+        if salvage_log(staged).get(LOSS):
+            warnings.append(f"The backup's record of erasures, opt-outs and backups was damaged. {HOW_TO_REPAIR}")
+        later = sorted({*readable_withdrawals(workspace)} - {*readable_withdrawals(staged)}, key=lambda entry: entry.at)
+        erased = sorted({entry.person for entry in later if entry.what == "face"} | {*unfinished_erasures(staged)})
+        warnings += _erase_again(workspace if sound else None, staged, erased)
+        reissued = _reissued_ids(workspace, staged) if sound and no_photos else {}
         opted_out = carry_over(workspace if sound else None, staged, later)
         _carry_safeguards(workspace, staged)
-        add_withdrawals(staged, later)
         note_restore(staged, time.time())
         gone, changed_days = _differences(workspace, staged) if sound else (0, set())
 
         replaced = None
         if workspace.register_file.exists() or any((*workspace.faces.glob("*"), *workspace.rosters.glob("*"))):
-            replaced = new_archive_path(workspace, private_folder(workspace.backups), "before-restore")
-            write_backup(workspace, replaced, lambda done, total: None, damaged=not sound)
+            place = new_archive_path(workspace, private_folder(workspace.backups), "before-restore")
+            replaced = write_backup(workspace, place, lambda done, total: None, damaged=not sound)
         os.sync()  # the unpacked files, before they take the place of the old ones
-        _swap_in(workspace, staged, sound=sound)
-        note_copy(workspace, path.absolute(), backup)
+        warnings += _set_folders_aside(workspace, reissued)
+        _merge_logs(workspace, staged, {path.absolute(): backup})
+        if opener:
+            keep_key(workspace, opener)
+        _swap_in(workspace, staged, sound=sound, photos=not no_photos)
     for class_name, day in sorted(changed_days):
         with suppress(Postponed):
             write_day(workspace, class_name, day)
-    return Restored(backup.made, replaced, erased, opted_out, gone)
+    return Restored(backup.made, replaced, erased, opted_out, gone, warnings)
 
 
 def _check(staged: Workspace, path: Path) -> None:
     try:
         staged.settings()
-        withdrawals(staged)
         if not _is_sound(staged):
             raise AttendError("Its register is damaged, or was written by a newer tui-attend.")
         everyone(staged)
@@ -109,17 +162,91 @@ def _is_sound(workspace: Workspace) -> bool:
     return False
 
 
-def _erase_again(current: Workspace | None, staged: Workspace, later: list[Withdrawal]) -> list[str]:
-    from tui_attend.people.training.purging import purge
+def _why_no_photos(workspace: Workspace, backup: Copy, *, is_locked: bool) -> str:
+    """Empty if the backup's photos are to replace the workspace's."""
+    if is_locked:
+        return (
+            "Photos and camera passwords were not restored, since they are encrypted. Any that were here are kept. "
+            "Restore again with the backup's key (--key-file) to get them."
+        )
+    if not backup.is_whole:
+        return "Photos were not restored, since they were out of reach of that backup. Any that were here are kept."
+    if workspace.faces.is_symlink() and not os.path.isdir(workspace.faces):  # noqa: PTH112 (a dead share raises)
+        return "Photos were not restored, since faces/ is out of reach. Connect it and restore again to get them."
+    return ""
 
-    erased = sorted({entry.person for entry in later if entry.what == "face"})
+
+def _keep_private_files(current: Workspace, staged: Workspace) -> None:
+    """Without the key, keep the workspace's own passwords, and the files in `rosters/` that may hold photos."""
+    with suppress(AttendError, FileNotFoundError):
+        now, then = vars(current.settings()), vars(staged.settings())
+        kept = {name: value for name, value in now.items() if value != redact_setting(name, value) == then[name]}
+        save_settings(staged.settings_file, **kept)
+    for file in filter(Path.is_file, current.rosters.rglob("*")):
+        if may_hold_photos(name := str(file.relative_to(current.root))):
+            shutil.copy(file, private_folder((staged.root / name).parent))
+
+
+def _reissued_ids(current: Workspace, staged: Workspace) -> dict[str, str]:
+    """By ID, the names of those whose ID is someone else's in the backup. Photos that stay must not pass with it."""
+    with current.register() as newer, staged.register() as older:
+        then = IdHistory(staged, older)
+        reissued = {
+            id: record.name
+            for id, record in newer.person_records().items()
+            if id in then.people and then.people[id].identity != record.identity and not then.is_named(id, record.name)
+        }
+    if reissued and current.faces_out_of_reach():
+        raise AttendError(
+            f"The ID {min(reissued)} is someone else's in the backup, and faces/ is out of reach. Nothing was changed.",
+            "Connect it, then restore again.",
+        )
+    return reissued
+
+
+def _set_folders_aside(workspace: Workspace, people: dict[str, str]) -> list[str]:
+    """Move these people's face folders to where they belong to nobody, and return a line for each."""
+    found = find_folders(workspace.faces, (Student(*person) for person in people.items()))
+    aside, lines = workspace.faces / f"before-restore_{datetime.now():%Y-%m-%d_%H%M%S}", []
+    for folder, id in found.owners.items():
+        place = (workspace.faces / folder).rename(private_folder(aside) / folder)
+        lines.append(f"The ID {id} is someone else's in the backup, so the photos of {people[id]} are now in {place}")
+    return lines
+
+
+def _merge_logs(workspace: Workspace, staged: Workspace, restored: dict[Path, Copy]) -> None:
+    """Add the backup's privacy log to the workspace's, which is never replaced, so that no kill loses an entry."""
+    theirs = salvage_log(staged)
+    with editing_log(workspace) as log:
+        known = {(entry["person"], entry["at"]) for entry in log.get(WITHDRAWAL)}
+        log.add(UNFINISHED, (entry for entry in theirs.get(UNFINISHED) if (entry["person"], entry["at"]) not in known))
+        for kind in (WITHDRAWAL, LOSS):
+            log.add(kind, theirs.get(kind))
+        set_copies(workspace, log, copies_in(workspace, theirs) | copies_in(workspace, log) | restored)
+
+
+def _erase_again(current: Workspace | None, staged: Workspace, erased: Collection[str]) -> list[str]:
+    """Erase these people from the unpacked backup, and return a line for anything else in it that may be theirs."""
+    from tui_attend.people.training.purging import purge
+    from tui_attend.upkeep.strays import StrayFinder
+
+    if not erased:
+        return []
     # A folder may go by the name that they had then, or by one that was recorded only afterwards.
     names = [everyone(staged)]
     with suppress(AttendError, FileNotFoundError):
         names += [everyone(current)] if current else []
+    people = {known.get(person, Student(person, person)) for known in names for person in erased}
+    owners = find_folders(staged.faces, names[0].values()).owners
+    photos = [p for folder, owner in owners.items() if owner in erased for p in (staged.faces / folder).rglob("*")]
+    finder = StrayFinder(people, names[0].values(), photos)
     for known in names:
         purge(staged, *(known.get(person, Student(person, person)) for person in erased))
-    return erased
+    zips, strays = finder.search(staged, {folder for folder, owner in owners.items() if owner not in erased})
+    strays += [
+        f"{path.relative_to(staged.root)}: it holds their photos." for path in zips if staged.root in path.parents
+    ]
+    return [f"Restored, though it may show someone erased: {stray}" for stray in strays]
 
 
 def _carry_safeguards(current: Workspace, staged: Workspace) -> None:
@@ -142,7 +269,7 @@ def _differences(current: Workspace, staged: Workspace) -> tuple[int, set[tuple[
     return len(gone), {(session.class_name, session.day) for session in changed}
 
 
-def _swap_in(workspace: Workspace, staged: Workspace, *, sound: bool) -> None:
+def _swap_in(workspace: Workspace, staged: Workspace, *, sound: bool, photos: bool) -> None:
     if sound:
         # Through SQLite, so that an app that has the register open sees the change.
         with staged.register() as register:
@@ -157,8 +284,9 @@ def _swap_in(workspace: Workspace, staged: Workspace, *, sound: bool) -> None:
         else:
             old.unlink(missing_ok=True)
     with locked(workspace.state / "rosters.lock"):
-        for new, old in ((staged.rosters, workspace.rosters), (staged.faces, workspace.faces)):
-            _replace_contents(private_folder(old), new)
+        _replace_contents(private_folder(workspace.rosters), staged.rosters)
+        if photos:
+            _replace_contents(private_folder(workspace.faces), staged.faces)
     # These go by the numbers of sessions, which the older register will give out again.
     for stale in (workspace.review_crops, workspace.state / "workbooks"):
         shutil.rmtree(stale, ignore_errors=True)

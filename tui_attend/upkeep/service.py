@@ -14,6 +14,7 @@ from tui_attend.reports.publishing import catch_up
 from tui_attend.text import counted
 from tui_attend.timetable.scheduler import Launch, Scheduler, launch_in_background
 from tui_attend.upkeep.classes import sync_classes
+from tui_attend.upkeep.erasure import finish_erasures
 from tui_attend.upkeep.leavers import apply_retention
 from tui_attend.upkeep.serving import only_server, post_problems
 from tui_attend.workspace import Workspace
@@ -105,7 +106,7 @@ class _Chores:
         return list(map(str, intake.problems))
 
     def _retention(self, today: date) -> list[str]:
-        if erased := apply_retention(self._workspace, today):
+        for erased in filter(None, (finish_erasures(self._workspace), apply_retention(self._workspace, today))):
             for line in erased.lines():
                 self._tell(line)
         return []

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_path
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.look import WARNING
 from tui_attend.upkeep.backup import make_backup
+from tui_attend.upkeep.backup_key import KEEP_IT, keys_to_keep
 from tui_attend.upkeep.copies import new_archive_path
-from tui_attend.upkeep.restore import restore
+from tui_attend.upkeep.restore import check_key, needs_key, restore
 
 if TYPE_CHECKING:
     from tui_attend.tui.app import AttendApp
@@ -27,11 +27,16 @@ async def back_up(app: "AttendApp") -> None:
     if answer := await app.ask(
         Form("Back up", [field], lambda text: [place_for_zip(app, text) if text else None], about=about)
     ):
-        path = await app.work(
+        made = await app.work(
             "Backing up", lambda progress: make_backup(app.workspace, answer[0], progress), cancellable=True
         )
-        care = "It holds faces and any camera password, unencrypted. Keep it where only you can read it."
-        await app.ask(Message("Backed up", str(path), "", (care, WARNING)))
+        await app.ask(Message("Backed up", str(made.path), "", *made.lines(show_key=True)))
+        made.require_photos()
+
+
+async def show_key(app: "AttendApp") -> None:
+    keys = await app.do(lambda: keys_to_keep(app.workspace))
+    await app.ask(Message("Backup key", "It opens the backups outside the workspace.", "", *keys, "", KEEP_IT))
 
 
 async def go_back(app: "AttendApp") -> None:
@@ -39,7 +44,14 @@ async def go_back(app: "AttendApp") -> None:
     field = Field("Backup", newest, "the path of its zip; backups/ has none", path=True, needed=True)
     if not (path := await app.ask(Form("Restore", [field], existing_file))):
         return
+    key = None
+    if await app.do(lambda: needs_key(app.workspace, path)):
+        field = Field("Key", hint="empty to restore all but photos and passwords")
+        about = "This backup's photos and camera passwords are encrypted."
+        if not (typed := await app.ask(Form("Restore", [field], lambda text: [check_key(path, text)], about=about))):
+            return
+        key = typed[0]
     effect = "What it replaces is kept in a backup of its own. Erasures and opt-outs since then still hold."
     if await app.ask(Confirm(f"Go back to {path.name}?", effect, yes="Restore")):
-        restored = await app.work("Restoring", lambda progress: restore(app.workspace, path, progress))
+        restored = await app.work("Restoring", lambda progress: restore(app.workspace, path, progress, key))
         await app.ask(Message("Restored", *restored.lines()))

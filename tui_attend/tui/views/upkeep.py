@@ -108,6 +108,12 @@ class UpkeepView(View):
 
         await back_up(self.app)
 
+    @command("y", "Backup key", "Show the key to backups outside the workspace", featured=_in_the_list)
+    async def backup_key(self) -> None:
+        from tui_attend.tui.flows.backups import show_key
+
+        await show_key(self.app)
+
     @command("r", "Restore", "Go back to a backup", featured=_in_the_list)
     async def restore(self) -> None:
         from tui_attend.tui.flows.backups import go_back

@@ -7,7 +7,9 @@ from datetime import date, timedelta
 
 from tui_attend.people.consent import barred
 from tui_attend.people.folders import find_folders, list_files
+from tui_attend.people.privacy_log import LOSS, damage_error, salvage_log
 from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.withdrawals import unfinished_erasures
 from tui_attend.register.events import Kind
 from tui_attend.register.roll import State
 from tui_attend.register.store import HOW_TO_RESTORE
@@ -33,6 +35,12 @@ def check_register(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("Register", Level.OK, "It is whole.")
     else:
         yield Finding("Register", Level.PROBLEM, "It is damaged.", HOW_TO_RESTORE)
+    if (log := salvage_log(workspace)).damaged or log.get(LOSS):
+        error = damage_error(workspace, log)
+        yield Finding("Register", Level.PROBLEM, error.cause, error.remedy)
+    if waiting := list(unfinished_erasures(workspace)):
+        remedy = "Connect the share or disk that holds faces/, then run `tui-attend status`, which finishes it."
+        yield Finding("Register", Level.PROBLEM, f"The erasure of {_some(waiting)} is not finished.", remedy)
 
 
 def check_rosters(workspace: Workspace) -> Iterator[Finding]:
@@ -107,7 +115,7 @@ def check_leavers(workspace: Workspace) -> Iterator[Finding]:
 
 
 def check_backup(workspace: Workspace) -> Iterator[Finding]:
-    made = [copy.made for copy in known_copies(workspace).values() if copy.is_backup]
+    made = [copy.made for copy in known_copies(workspace).values() if copy.is_backup and copy.is_whole]
     if made and time.time() - max(made) < BACKUP_DAYS * 86_400:
         yield Finding("Backup", Level.OK, f"The last was made on {date.fromtimestamp(max(made))}.")
     else:
