@@ -5,12 +5,11 @@ import pytest
 from tests.support import past_session
 from tui_attend.people.training.cache import SampleCache
 from tui_attend.reports import publishing
-from tui_attend.reports.shelf import Shelf
 
 
 def test_a_workbook_that_was_due_is_postponed(lab, tmp_path, monkeypatch):
     session = past_session(lab, 1.7e9, {"006": 5})
-    monkeypatch.setattr(Shelf, "changed", lambda _: lab.root.rename(tmp_path / "moved") and [])
+    monkeypatch.setattr(publishing, "workbooks_in", lambda _: lab.root.rename(tmp_path / "moved") and [])
     with pytest.raises(publishing.Postponed):
         publishing.write_day(lab, "lab", session.day)
     assert not lab.root.exists()

@@ -86,7 +86,7 @@ def test_the_register_command_shows_an_edit_at_once(workspace, book):
 def test_an_untouched_folder_is_not_parsed_and_leaves_no_copy(workspace, book, monkeypatch):
     monkeypatch.setattr(publishing, "read_back", None)
     book.touch()
-    assert catch_up(workspace) == publishing.Intake()
+    assert catch_up(workspace) == publishing.SyncResult()
     write_day(workspace, "lab", DAY)
     assert list(book.parent.iterdir()) == [book]
 
@@ -276,7 +276,7 @@ def test_a_shared_folder_stays_writable_for_those_who_share_it(workspace, book, 
     save_settings(workspace.settings_file, reports_folder=str(share))
     path = write_day(workspace, "lab", DAY)
     assert (path.parent.stat().st_mode & 0o7777, path.stat().st_mode & 0o777) == (0o2770, 0o660)
-    assert sorted(share.rglob("*")) == [share / "lab", share / "lab" / book.name]
+    assert sorted(share.rglob("*")) == [share / "lab", share / "lab" / ".tui-attend-owner", share / "lab" / book.name]
 
 
 @pytest.mark.parametrize(
@@ -310,7 +310,7 @@ def test_a_workbook_that_was_only_saved_again_changes_nothing(tmp_path_factory, 
     past_session(workspace, NINE.timestamp(), {"00": 5}, students=students, events=notes)
     with (path := write_day(workspace, "lab", DAY)).open("ab") as file:
         file.write(b"\0")
-    assert take_returned(workspace, path) == publishing.Intake()
+    assert take_returned(workspace, path) == publishing.SyncResult()
 
 
 steps = st.tuples(

@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from tui_attend.cli import output
-from tui_attend.cli.common import Command, class_argument, date_option, in_workspace, json_option, on_session
+from tui_attend.cli.common import Command, class_argument, date_option, in_workspace, json_option, on_session, publish
 from tui_attend.errors import AttendError, explain
 from tui_attend.register.events import Session
 from tui_attend.reports import exports, publishing
 from tui_attend.reports.attendance import class_attendance
-from tui_attend.reports.disputes import Dispute, open_disputes, settle
-from tui_attend.reports.edits import Intake
+from tui_attend.reports.disputes import Dispute, accept_workbook, open_disputes, settle
+from tui_attend.reports.edits import SyncResult
 from tui_attend.session.corrections import find_session
 from tui_attend.text import clock, counted
 from tui_attend.workspace import Workspace
@@ -46,15 +46,22 @@ def over_dates(command: Command) -> Command:
 def take_in_edits(workspace: Workspace, class_name: str) -> None:
     """Before a command that shows or writes a class's marks. No trouble with a workbook stops it."""
     try:
-        intake = publishing.catch_up(workspace, class_name)
+        result = publishing.catch_up(workspace, class_name)
     except (AttendError, OSError) as error:
-        intake = Intake(problems=[explain(error)])
-    for problem in intake.problems:
+        result = SyncResult(problems=[explain(error)])
+    for problem in result.problems:
         if not isinstance(problem, publishing.Postponed):  # that was said when it happened
             output.remark(problem)
-    if intake.corrections:
-        output.remark(f"Took in {counted(len(intake.corrections), 'edit')} from the workbooks.")
+    if result.corrections:
+        output.remark(f"Took in {counted(len(result.corrections), 'edit')} from the workbooks.")
+    remark_on_disputes(workspace, class_name)
+
+
+def remark_on_disputes(workspace: Workspace, class_name: str | None = None) -> None:
     if waiting := open_disputes(workspace, class_name):
+        for dispute in waiting:
+            if dispute.held:
+                output.remark(f"{dispute.session.class_name}, {dispute.source}: {dispute.problem}")
         output.remark(f"{counted(len(waiting), 'edit')} not applied: see `tui-attend edits list`.")
 
 
@@ -123,17 +130,34 @@ def edits() -> None:
     """Take in teachers' edits to workbooks, and settle conflicts."""
 
 
+as_written_option = click.option(
+    "--as-written", is_flag=True, help="Take a workbook that was held, by its IDs, for the sessions it was written for."
+)
+
+
 @edits.command()
 @click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path), metavar="[FILE]...")
+@as_written_option
 @in_workspace
-def take(workspace: Workspace, files: tuple[Path, ...]) -> None:
+def take(workspace: Workspace, files: tuple[Path, ...], as_written: bool) -> None:
     """Take in returned workbooks, or with no FILE those edited in place."""
+    if as_written and not files:
+        raise click.UsageError("--as-written needs a FILE.")
+    held = []
     for path in files:
-        _print_intake(publishing.take_returned(workspace, path))
+        result = publishing.take_returned(workspace, path)
+        for dispute in open_disputes(workspace):
+            if dispute.number in result.held and as_written:
+                result.add(_accept_workbook(workspace, dispute, None))
+            elif dispute.number in result.held:
+                held.append(dispute)
+        _print_result(result)
     if not files:
-        _print_intake(publishing.catch_up(workspace))
+        _print_result(publishing.catch_up(workspace))
     if waiting := open_disputes(workspace):
         _print_disputes(waiting)
+    if held:
+        raise AttendError(f"{held[0].source}: {held[0].problem}", _remedy(held[0]))
 
 
 @edits.command("list")
@@ -148,6 +172,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
             [
                 {"number": d.number, "class": d.session.class_name, "session": d.session.number, "id": d.person}
                 | {"name": d.name, "problem": d.problem, "file": d.source, "can_accept": d.can_accept}
+                | {"whole_workbook": bool(d.held)}
                 for d in waiting
             ]
         )
@@ -162,10 +187,32 @@ numbers_argument = click.argument("numbers", nargs=-1, required=True, type=int, 
 
 @edits.command()
 @numbers_argument
+@as_written_option
+@date_option("--date", "day", help="Take a sheet that was re-dated for the class's last session on this day.")
+@click.option("--session", "session_number", type=int, metavar="N", help="Take it for this session, of any class.")
 @in_workspace
-def accept(workspace: Workspace, numbers: tuple[int, ...]) -> None:
-    """Apply a teacher's edit over what the register says."""
-    _settle(workspace, numbers, accept=True)
+def accept(
+    workspace: Workspace, numbers: tuple[int, ...], as_written: bool, day: date | None, session_number: int | None
+) -> None:
+    """Apply a teacher's edit, or a whole workbook that was held."""
+    if sum((as_written, day is not None, session_number is not None)) > 1:
+        raise click.UsageError("Give only one of --as-written, --date and --session.")
+    for dispute in _numbered(workspace, numbers):
+        target = find_session(workspace, dispute.session.class_name, day) if day else None
+        if session_number is not None:
+            with workspace.register() as register:
+                target = register.session(session_number)
+        if dispute.held:
+            if dispute.held.unplaced and not (target or as_written):
+                raise AttendError(f"It is not clear which session {dispute.source} is for.", _remedy(dispute))
+            _print_result(_accept_workbook(workspace, dispute, target))
+        elif target:
+            raise click.UsageError("--date and --session are for a whole workbook that was held.")
+        else:
+            settle(workspace, dispute, accept=True)
+            output.say(f"Accepted “{dispute.typed}” for {dispute.name}.")
+            publish(workspace, dispute.session)
+    remark_on_disputes(workspace)
 
 
 @edits.command()
@@ -173,43 +220,59 @@ def accept(workspace: Workspace, numbers: tuple[int, ...]) -> None:
 @in_workspace
 def dismiss(workspace: Workspace, numbers: tuple[int, ...]) -> None:
     """Keep what the register says."""
-    _settle(workspace, numbers, accept=False)
+    for dispute in _numbered(workspace, numbers):
+        settle(workspace, dispute, accept=False)
+        output.say(
+            f"Dismissed {dispute.source}." if dispute.held else f"Dismissed “{dispute.typed}” for {dispute.name}."
+        )
+        publish(workspace, dispute.session)
 
 
-def _settle(workspace: Workspace, numbers: tuple[int, ...], *, accept: bool) -> None:
+def _numbered(workspace: Workspace, numbers: tuple[int, ...]) -> list[Dispute]:
     waiting = {dispute.number: dispute for dispute in open_disputes(workspace)}
     for number in numbers:
         if number not in waiting:
             raise AttendError(f"No edit with the number {number} is waiting.", "`tui-attend edits list` shows them.")
-    for number in dict.fromkeys(numbers):
-        dispute = waiting[number]
-        settle(workspace, dispute, accept=accept)
-        output.say(f"{'Accepted' if accept else 'Dismissed'} “{dispute.typed}” for {dispute.name}.")
-        try:
-            publishing.write_day(workspace, dispute.session.class_name, dispute.session.day)
-        except publishing.Postponed as postponed:
-            output.remark(postponed)
+    return [waiting[number] for number in dict.fromkeys(numbers)]
+
+
+def _accept_workbook(workspace: Workspace, dispute: Dispute, target: Session | None) -> SyncResult:
+    result = accept_workbook(workspace, dispute, target)
+    for session in dict.fromkeys([dispute.session, *result.sessions]):
+        publish(workspace, session)
+    return result
+
+
+def _remedy(dispute: Dispute) -> str:
+    """The commands that settle a held workbook."""
+    assert dispute.held
+    options = ["--date YYYY-MM-DD"] * dispute.held.can_move + ["--as-written"] * dispute.held.can_stay
+    ways = [f"`tui-attend edits accept {dispute.number} {option}`" for option in options]
+    return (
+        f"Look at {dispute.held.kept}, then run {' or '.join([*ways, f'`tui-attend edits dismiss {dispute.number}`'])}."
+    )
 
 
 def _when(session: Session) -> str:
     return f"{session.class_name} {session.day} {clock(session.starts)}"
 
 
-def _print_intake(intake: Intake) -> None:
-    if intake.corrections:
-        rows = ((_when(c.session), c.person, c.name, f"{c.field}: {c.value}") for c in intake.corrections)
+def _print_result(result: SyncResult) -> None:
+    if result.corrections:
+        rows = ((_when(c.session), c.person, c.name, f"{c.field}: {c.value}") for c in result.corrections)
         output.print_table(("Session", "ID", "Name", "Edit"), rows)
-    for problem in intake.problems:
+    for problem in result.problems:
         output.remark(problem)
-    output.say(f"Took in {counted(len(intake.corrections), 'edit')}.")
+    output.say(f"Took in {counted(len(result.corrections), 'edit')}.")
 
 
 def _print_disputes(disputes: list[Dispute]) -> None:
     for dispute in disputes:
-        output.say(
-            f"{dispute.number}  {_when(dispute.session)}  {dispute.name} ({dispute.person}), in {dispute.source}"
-        )
+        what = "All of" if dispute.held else f"{dispute.name} ({dispute.person}), in"
+        output.say(f"{dispute.number}  {_when(dispute.session)}  {what} {dispute.source}")
         output.say(f"    {dispute.problem[0].upper()}{dispute.problem[1:]}")
+        if dispute.held:
+            output.say(f"    {_remedy(dispute)}")
     output.say(
         f"{counted(len(disputes), 'edit')} not applied. Run `tui-attend edits accept NUMBER` or `dismiss NUMBER`."
     )

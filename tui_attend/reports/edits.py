@@ -2,7 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tui_attend.errors import AttendError
@@ -12,8 +13,8 @@ from tui_attend.register.roll import Line, Roll, State
 from tui_attend.register.rules import standing
 from tui_attend.register.store import Register
 from tui_attend.reports.typed_status import parse_status
-from tui_attend.reports.workbooks.baseline import Place
-from tui_attend.reports.workbooks.reading import Cell, Field, Returned
+from tui_attend.reports.workbooks.baseline import Baseline
+from tui_attend.reports.workbooks.reading import Cell, Field
 
 AUTHOR = "workbook"
 LONGEST_NOTE = 2_000
@@ -29,7 +30,7 @@ class Correction:
 
 
 @dataclass
-class Intake:
+class SyncResult:
     """What came of reading workbooks back, and of writing those that were due."""
 
     corrections: list[Correction] = field(default_factory=list)
@@ -37,42 +38,55 @@ class Intake:
     """The session of each new dispute."""
     written: list[str] = field(default_factory=list)
     problems: list[AttendError] = field(default_factory=list)
+    held: list[int] = field(default_factory=list)
+    """The dispute number of each workbook that contradicts itself, whether or not it was read before."""
+
+    @property
+    def sessions(self) -> list[Session]:
+        """Those that it changed, or raised a question about."""
+        return list(dict.fromkeys([*self.disputed, *(correction.session for correction in self.corrections)]))
+
+    def add(self, other: "SyncResult") -> None:
+        for name, values in vars(other).items():
+            getattr(self, name).extend(values)
 
 
-def take_edits(register: Register, returned: Returned, source: str, *, again: bool = False) -> Intake:
-    """Taking the same edits twice changes nothing.
+def take_edits(
+    register: Register, edited: Mapping[int, Sequence[Cell]], edition: int, source: str, *, again: bool = False
+) -> SyncResult:
+    """Take in a workbook's cells, which are given by session. Taking the same edits twice changes nothing.
 
-    `source` names the file. With `again`, it is a later save of one that was read before, whose author may
+    `source` names the file. With `again`, it may be a later save of one that was read before, whose author may
     have changed their mind.
     """
-    intake, now = Intake(), time.time()
+    result, now = SyncResult(), time.time()
     with register.transaction():
-        for place in returned.baseline.places:
-            session, cells = session_at(register, place), returned.cells.get(place.session, [])
+        for number, cells in edited.items():
             if not again and all(cell.typed == cell.written for cell in cells):
                 continue
-            roll = register.roll(session)
-            merge = _Merge(roll, register.events(session.number), returned.baseline.edition, source, again, now)
+            roll = register.roll(session := register.session(number))
+            merge = _Merge(roll, register.events(number), edition, source, again, now)
             events = [event for cell in cells for event in merge.events_for(cell)]
-            register.append(session.number, *events)
+            register.append(number, *events)
             names = roll.names
             for event in events:
                 if event.kind is Kind.DISPUTED:
-                    intake.disputed.append(session)
+                    result.disputed.append(session)
                     continue
                 person, status = event.person or "", event.detail.get("status")
                 what = (Field.STATUS, status) if status else (Field.NOTE, event.reason)
-                intake.corrections.append(Correction(session, person, names[person], *what))
-    return intake
+                result.corrections.append(Correction(session, person, names[person], *what))
+    return result
 
 
-def session_at(register: Register, place: Place) -> Session:
-    try:
-        if int((session := register.session(place.session)).starts) == place.starts:
-            return session
-    except AttendError:
-        pass
-    raise AttendError("It holds a session that is not in this register.", "Take it to the workspace that wrote it.")
+def sessions_in(register: Register, baseline: Baseline) -> list[Session]:
+    """Those of a workbook's sessions that are in this register."""
+    sessions = []
+    for place in baseline.places:
+        with suppress(AttendError):
+            if int((session := register.session(place.session)).starts) == place.starts:
+                sessions.append(session)
+    return sessions
 
 
 class _Merge:

@@ -11,7 +11,7 @@ from tui_attend.register.events import Session, Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.reports.attendance import held_rolls
 from tui_attend.reports.publishing import catch_up, term_stem
-from tui_attend.reports.shelf import class_folder, file_mode, make_folder
+from tui_attend.reports.shelf import claim_folder, class_folder, file_mode
 from tui_attend.text import clock, counted
 from tui_attend.workspace import Workspace
 
@@ -72,7 +72,7 @@ def _rows(rolls: Sequence[Roll]) -> Iterator[Sequence[object]]:
 
 
 def _in_reports(workspace: Workspace, class_name: str, name: str) -> Path:
-    return make_folder(class_folder(workspace, class_name)) / name
+    return claim_folder(workspace, class_name, class_folder(workspace, class_name)) / name
 
 
 def _write(path: Path, rows: Iterable[Sequence[object]]) -> Path:

@@ -7,12 +7,13 @@ from datetime import datetime
 from tui_attend.register.events import Session, Status
 from tui_attend.register.roll import Line, Roll, State
 from tui_attend.reports.disputes import Dispute
+from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks import layout, pages
 from tui_attend.reports.workbooks.baseline import NO_MARK, Baseline, Place
 from tui_attend.reports.workbooks.pages import Binder, Look, Page, fitting, isolated
 from tui_attend.text import clock, counted
 
-_HEADINGS = (layout.ID, layout.NAME, layout.STATUS, "Arrived", "How decided", layout.NOTE)
+_HEADINGS = (layout.ID, layout.NAME, layout.STATUS, layout.ARRIVED, layout.HOW, layout.NOTE)
 _WORDS = {status: status.capitalize() for status in Status}
 _UNCONFIRMED = "Absent?"
 _LISTED_ABOVE = {"Absent": "Absent", _UNCONFIRMED: "Absent, not confirmed", "Unmarked": "Unmarked"}
@@ -22,10 +23,10 @@ _MOST_NAMES_ABOVE, _MOST_DISPUTES_ABOVE = 12, 3
 """The lines above the header are frozen with it, so they must leave room for the rows."""
 
 
-def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: int) -> bytes:
+def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: int, owner: Owner) -> bytes:
     first = rolls[0].session
     binder = Binder(f"{first.class_name} · {first.day:%A} {pages.long_date(first.day)}")
-    written = Baseline(edition, is_term=False)
+    written = Baseline(edition, is_term=False, title=binder.title, owner=owner)
     for index, roll in enumerate(rolls):
         title = f"Session {index + 1} at {clock(roll.session.starts).replace(':', '.')}"
         page = Page(binder, title, _column_widths(roll))
@@ -38,6 +39,8 @@ def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: in
         for line in roll.lines:
             written.names[line.id] = line.name
             written.marks.setdefault(line.id, [NO_MARK] * len(rolls))[index] = _word(line)
+            arrived = "" if line.arrived is None else clock(line.arrived, seconds=True)
+            written.details[roll.session.number, line.id] = arrived, line.how
             if line.note:
                 written.notes[roll.session.number, line.id] = line.note
     return binder.finish(written)
@@ -83,7 +86,7 @@ def _summarise(page: Page, roll: Roll, others: Sequence[Session], disputes: Sequ
 
 def _list_students(page: Page, roll: Roll) -> None:
     header = page.row
-    page.add_row(_HEADINGS, [pages.HEADER | {"indent": int(heading == "Arrived")} for heading in _HEADINGS])
+    page.add_row(_HEADINGS, [pages.HEADER | {"indent": int(heading == layout.ARRIVED)} for heading in _HEADINGS])
     for line in roll.lines:
         values = (line.id, line.name, _word(line), _time_of_day(line.arrived), line.how, line.note)
         page.add_row(values, _looks(line))

@@ -10,6 +10,7 @@ from tui_attend.register.events import Status
 from tui_attend.register.roll import State
 from tui_attend.reports.attendance import INITIALS, UNCONFIRMED, Attendance, StudentRecord, Tally, mark_of
 from tui_attend.reports.disputes import Dispute
+from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks import layout, pages
 from tui_attend.reports.workbooks.baseline import NO_MARK, Baseline, Place
 from tui_attend.reports.workbooks.pages import Binder, Look, Page, fitting, isolated, long_date
@@ -37,7 +38,9 @@ _SMALLEST_SCALE = 0.62
 """A class that would print smaller than this on one page gets several."""
 
 
-def term_workbook(attendance: Attendance, low_percent: float, disputes: Sequence[Dispute], edition: int) -> bytes:
+def term_workbook(
+    attendance: Attendance, low_percent: float, disputes: Sequence[Dispute], edition: int, owner: Owner
+) -> bytes:
     first, last = attendance.rolls[0].session.day, attendance.rolls[-1].session.day
     binder = Binder(f"{attendance.class_name} · {long_date(first)} to {long_date(last)}")
     _summary(binder, attendance, low_percent, disputes)
@@ -46,6 +49,7 @@ def term_workbook(attendance: Attendance, low_percent: float, disputes: Sequence
     students.line(_RULE, pages.ASIDE)
     students.keep_header(_list_students(students, attendance.students, low_percent))
     written = _register(binder, attendance, low_percent, edition)
+    written.title, written.owner = binder.title, owner
     _sessions(binder, attendance)
     _weeks(binder, attendance)
     return binder.finish(written)
@@ -54,7 +58,7 @@ def term_workbook(attendance: Attendance, low_percent: float, disputes: Sequence
 def _summary(binder: Binder, attendance: Attendance, low_percent: float, disputes: Sequence[Dispute]) -> None:
     low, total = attendance.below(low_percent), attendance.total
     widths = _student_widths(low)
-    page = Page(binder, "Summary", widths)
+    page = Page(binder, layout.SUMMARY, widths)
     page.line(binder.title, pages.TITLE)
     states = Counter(roll.state for roll in attendance.rolls)
     unusual = [f"{states[state]} {state}" for state in State if states[state] and state is not State.ENDED]
@@ -153,7 +157,8 @@ def _register(binder: Binder, attendance: Attendance, low_percent: float, editio
     bottom: Look = pages.HEADER | {"valign": "bottom"}
     upright = bottom | {"rotation": 90, "align": "center", "text_wrap": False, "font_size": 9, "bold": False}
     page.add_row(
-        (layout.ID, layout.NAME, "Rate", *headings), [bottom, bottom, bottom | {"align": "center"}] + [upright] * count
+        (layout.ID, layout.NAME, layout.RATE, *headings),
+        [bottom, bottom, bottom | {"align": "center"}] + [upright] * count,
     )
 
     box: Look = _NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}

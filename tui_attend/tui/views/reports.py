@@ -7,16 +7,20 @@ from pathlib import Path
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
 
 from tui_attend.errors import AttendError
 from tui_attend.register.roll import State
 from tui_attend.reports import exports, publishing
 from tui_attend.reports.attendance import Attendance, StudentRecord, class_attendance, mark_of
+from tui_attend.reports.disputes import Dispute, open_disputes
+from tui_attend.reports.shelf import class_folder
 from tui_attend.text import clock, counted
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_date
 from tui_attend.tui.dialogs.message import Message
+from tui_attend.tui.flows.held_workbooks import settle_workbook
 from tui_attend.tui.look import (
     BAD,
     BOLD,
@@ -59,30 +63,44 @@ class ReportsView(View):
         self.class_list.moved = self._class_chosen
         self.students.moved = lambda: self.app.home.forget_message()
         self.chart, self._totals = Chart(id="chart", classes="panel"), Line()
+        self._held_notice = Static()
+        self._folder = Path()
         self.attendance: Attendance | None = None
         self._names: dict[str, str] = {}
         self._dates, self._lowest_first = (date.min, date.max), False
         self._naming = Loader[list[str]](self, self._show_classes)
         self._reading = Loader[Attendance | None](self, self._show_attendance)
+        self._locating = Loader[Path](self, self._show_folder)
 
     def compose(self) -> ComposeResult:
         self.chart.border_title = styled("By session")
+        yield self._held_notice
         yield Horizontal(self.class_list, Vertical(self.chart, self.students))
         yield self._totals
 
+    @property
+    def held_workbooks(self) -> list[Dispute]:
+        return [dispute for dispute in self.app.state.disputes if dispute.held]
+
     def show(self) -> None:
+        self._held_notice.display = bool(held := self.held_workbooks)
+        if held:
+            first = f"{held[0].session.class_name}, {held[0].source}: {held[0].problem}"
+            keys = key_hint("w", f"settles it{f', and {len(held) - 1} more' if held[1:] else ''}.")
+            self._held_notice.update(styled((first, WARNING), " ") + keys)
         self._naming.want((self.app.state.revision.seats, id(self.app.state.rosters)), self._class_names)
         self._want_attendance()
 
     async def loaded(self) -> None:
         await self._naming.wait()
         await self._reading.wait()
+        await self._locating.wait()
 
     def detail(self) -> Text:
         if (student := self.students.current) and self.students.has_focus:
             return joined((student.name, BOLD), student.id, str(student.tally), ("has left" * student.left, DIM))
-        name = self.class_list.current
-        return styled((f"Files go to {Path(self.app.state.settings.reports_folder, name)}/", DIM)) if name else Text()
+        folder = Path(self.app.state.settings.reports_folder, self._folder.name)
+        return styled((f"Files go to {folder}/", DIM)) if self.attendance else Text()
 
     def on_resize(self) -> None:
         self.students.set_columns(self._columns(max(min(self.size.width * 3 // 4 - 66, 60), 10)))
@@ -94,6 +112,10 @@ class ReportsView(View):
     @command("escape left", "", "Go back to the classes", lambda s: s.students.has_focus and not s.students.clearable)
     async def to_classes(self) -> None:
         self.screen.set_focus(self.class_list)
+
+    @command("w", "held workbook", "Take or dismiss a workbook that was held", lambda self: self.held_workbooks)
+    async def settle_held(self) -> None:
+        await settle_workbook(self.app, self.held_workbooks[0])
 
     @command("t", "term workbook", "Write the term workbook for these dates", _held)
     async def term(self) -> None:
@@ -142,6 +164,10 @@ class ReportsView(View):
             ]
             clashes = [key_hint("4", f"shows {counted(len(taken.disputed), 'edit')} to settle.")] * bool(taken.disputed)
             problems = [(str(problem), WARNING) for problem in taken.problems]
+            for dispute in await self.app.do(open_disputes, self.app.workspace):
+                if dispute.number in taken.held:
+                    await settle_workbook(self.app, dispute)
+                    return
             await self.app.ask(Message("Edits", *(lines or [styled("No new correction.")]), *clashes, *problems))
 
     @command("s", "sort", "Sort by rate, or as on the roster", _held)
@@ -172,6 +198,11 @@ class ReportsView(View):
         name, dates, workspace = self.class_list.current, self._dates, self.app.workspace
         wish = name, dates, self.app.state.revision
         self._reading.want(wish, lambda: class_attendance(workspace, name, *dates) if name else None)
+        self._locating.want((name, self.app.state.settings), lambda: class_folder(workspace, name) if name else Path())
+
+    def _show_folder(self, folder: Path) -> None:
+        self._folder = folder
+        self.app.home.show_keys()
 
     def _show_attendance(self, attendance: Attendance | None) -> None:
         self.attendance = attendance

@@ -18,6 +18,7 @@ from tui_attend.session.review import Waiting
 from tui_attend.text import clock
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
+from tui_attend.tui.flows.held_workbooks import settle_workbook
 from tui_attend.tui.look import BOLD, DIM, KEY, joined, key_hint, paragraphs, styled, told_apart
 from tui_attend.tui.portraits import portrait
 from tui_attend.tui.views.view import Loader, View
@@ -48,7 +49,7 @@ def _number(item: Item) -> int:
 
 def _question(item: Item) -> str:
     if isinstance(item, Dispute):
-        return f"A teacher's edit to {item.name}"
+        return f"The whole workbook {item.source}" if item.held else f"A teacher's edit to {item.name}"
     names = told_apart(item.roll.names)
     return f"Is this {' or '.join(names[person] for person, _ in item.doubt.candidates)}?"
 
@@ -112,7 +113,9 @@ class ReviewView(View):
 
     @command("a", "accept", "Accept the match or the edit", _acceptable, on_row=True)
     async def accept(self) -> None:
-        if isinstance(item := self.items.current, Dispute):
+        if isinstance(item := self.items.current, Dispute) and item.held:
+            await settle_workbook(self.app, item)
+        elif isinstance(item, Dispute):
             event = await self.app.do(settle, self.app.workspace, item, accept=True)
             self._decided(item, event, f"Took the teacher's edit to {item.name}.")
         else:
@@ -189,7 +192,9 @@ class ReviewView(View):
             return [Exhibit("", styled(("When the camera is unsure of a face, it shows here for you to decide.", DIM)))]
         if isinstance(item, Dispute):
             ways = [key_hint("a", "takes the edit")] * item.can_accept + [key_hint("d", "keeps the register as it is")]
-            return [Exhibit(item.source, paragraphs((f"{item.person} {item.name}", BOLD), item.problem, "", *ways))]
+            return [
+                Exhibit(item.source, paragraphs((f"{item.person} {item.name}".strip(), BOLD), item.problem, "", *ways))
+            ]
         exhibits = [
             Exhibit(
                 f"Seen at {clock(item.doubt.seen)}",
