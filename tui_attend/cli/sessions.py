@@ -7,6 +7,7 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.common import Command, class_argument, in_workspace, json_option, on_session, publish
+from tui_attend.cli.reports import remark_on_disputes
 from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Session, Status
@@ -176,6 +177,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
     live, service = client.status(workspace), serving(workspace)
     for problem in service.problems if service else ():
         output.remark(problem)
+    remark_on_disputes(workspace)
     if live is None or live.session is None:
         if as_json:
             idle = {"running": False, "class": None, "present": 0}

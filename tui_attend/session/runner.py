@@ -20,7 +20,6 @@ from tui_attend.people.training.studying import Progress
 from tui_attend.people.training.trainer import Trainer
 from tui_attend.register.events import Kind, Session
 from tui_attend.reports.publishing import Postponed, day_name, write_day
-from tui_attend.reports.shelf import class_folder
 from tui_attend.session import channel, lifecycle
 from tui_attend.session.exclusions import privacy_state
 from tui_attend.session.loop import CaptureLoop
@@ -51,7 +50,7 @@ class Runner:
     ) -> None:
         self._workspace, self._plan, self._clock, self._open_source = workspace, plan, clock, open_source
         self._address, self._remark = Address.parse(plan.source), remark
-        self._settings, self._reports = workspace.settings(), class_folder(workspace, plan.class_name)
+        self._settings, self._reports = workspace.settings(), workspace.reports / plan.class_name
         self._live = Live(plan.class_name, self._address.label, self._settings.engine, os.getpid())
         self._stop, self._ending = threading.Event(), Kind.ENDED
         self._leaving = threading.Event()
