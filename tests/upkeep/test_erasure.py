@@ -24,7 +24,9 @@ from tui_attend.files import locked, private_folder
 from tui_attend.people.crops import crop_path
 from tui_attend.people.photos import photos_of, trash_photo
 from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.training.outcome import NO_PHOTOS
 from tui_attend.session import client, corrections
+from tui_attend.session.exclusions import Exclusions
 from tui_attend.settings import save_settings
 from tui_attend.upkeep.erasure import forget
 from tui_attend.upkeep.leavers import apply_retention, leavers
@@ -95,6 +97,22 @@ def test_forgetting_in_mid_session(lab, camera):
     assert corrections.read_roll(lab, session).lines[0].how == "no usable photos"
     assert not files_holding(lab, traces)
     assert not list(lab.root.rglob("*.jpg"))
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_session_leaves_the_erased_alone_until_a_training_has_dropped_them(lab, damaged):
+    if damaged:
+        lab.withdrawals_file.touch()
+    with lab.register() as register:
+        exclusions = Exclusions(lab, register)
+        forget(lab, [AMIR])
+        reasons = []
+        # As each training reports: one from before the erasure, one from after it, and one after a new enrolment.
+        for untrained in ({}, {"006": NO_PHOTOS}, {}):
+            exclusions.refresh()
+            exclusions.untrained = untrained
+            reasons.append(exclusions.reason("006"))
+    assert reasons == [NO_PHOTOS, NO_PHOTOS, None]
 
 
 def test_an_erasure_comes_after_a_training_that_is_under_way(lab):

@@ -6,7 +6,7 @@ from tui_attend.errors import AttendError
 from tui_attend.files import stamp
 from tui_attend.people.consent import barred
 from tui_attend.people.training.outcome import NO_PHOTOS
-from tui_attend.people.withdrawals import Withdrawal, withdrawals
+from tui_attend.people.withdrawals import readable_withdrawals
 from tui_attend.register.events import Consent
 from tui_attend.register.store import Register
 from tui_attend.workspace import Workspace
@@ -27,30 +27,35 @@ class Exclusions:
         self._state: object = None
         self._consents: dict[str, Consent] = {}
         self._consent_required = False
-        self._withdrawn: set[Withdrawal] | None = None
+        self._withdrawn = set(readable_withdrawals(workspace))
         self._erased: set[str] = set()
+        self._still_learnt: set[str] = set()
+        """Erased, but in the gallery in use. A training that began before the erasure may yet deliver another such."""
         self.untrained: dict[str, str | None] = {}
         """Why the gallery in use lacks a person, if it does."""
         self.refresh()
 
     def refresh(self) -> bool:
         """Whether anything may have changed."""
+        self._still_learnt -= {person for person in self._still_learnt if self.untrained.get(person)}
         state = privacy_state(self._workspace, self._register)
         if state == self._state:
             return False
         self._state, self._consents = state, self._register.consents()
         with suppress(AttendError, OSError):  # a slip in the file leaves the last good setting in force
             self._consent_required = self._workspace.settings().require_consent
-        with suppress(AttendError, OSError):
-            known, self._withdrawn = self._withdrawn, set(withdrawals(self._workspace))
-            erased = {new.person for new in self._withdrawn - known if new.what == "face"} if known is not None else ()
-            self._erased.update(erased)
-            self.untrained |= dict.fromkeys(erased, NO_PHOTOS)
+        new = set(readable_withdrawals(self._workspace)) - self._withdrawn
+        erased = {withdrawal.person for withdrawal in new if withdrawal.what == "face"}
+        self._withdrawn |= new
+        self._erased |= erased
+        self._still_learnt |= erased
         return True
 
     def reason(self, person: str) -> str | None:
         objection = barred([person], self._consents, required=self._consent_required)
-        return objection.get(person) or self.untrained.get(person)
+        return (
+            objection.get(person) or self.untrained.get(person) or (NO_PHOTOS if person in self._still_learnt else None)
+        )
 
     def allow_crops(self, people: set[str]) -> bool:
         """An unsure face may be that of the very student who objected, or was just erased."""
