@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
 
 from tests.vision.vectors import Faces
 from tui_attend.errors import AttendError
 from tui_attend.vision.engines.sface import DISTINCT
 from tui_attend.vision.evidence import Evidence, Look
-from tui_attend.vision.gallery import Gallery
+from tui_attend.vision.gallery import Gallery, mean_description
 
 
 def name(engine, gallery, face):
@@ -98,6 +99,64 @@ def test_only_a_want_of_detail_lowers_the_bar_for_a_mark(engine, quality, clarit
     near_miss = faces.like(gallery.model["means"][0], engine.thresholds.mark - 0.02)
     evidence = evidence_of(engine, gallery, [near_miss] * 4, quality, clarity)
     assert (evidence.likely, evidence.convincing) == (True, marked)
+
+
+def school(engine, faces, members, others, look_alikes=()):
+    means = {person: mean_description(faces.photos(face)) for person, face in (members | others).items()}
+    return faces.enrol(engine, members).compared_with(engine, means, look_alikes)
+
+
+def test_a_sibling_in_another_class_is_told_apart_or_sent_to_review(engine):
+    faces = Faces()
+    people = faces.many(30)
+    student, sibling = people["004"], faces.like(people["004"], 0.65)
+    gallery = school(engine, faces, people, {"sibling": sibling})
+    assert name(engine, faces.enrol(engine, people), sibling) == "004"
+    matches = [gallery.match(engine, gallery.embed(engine, face)) for face in (student, student + sibling, sibling)]
+    assert [(match.clear, match.elsewhere) for match in matches] == [(True, False), (False, False), (False, True)]
+    assert {match.person for match in matches} == {"004"}
+    assert all(match.scores.keys() == people.keys() and "sibling" not in repr(match) for match in matches)
+
+
+def test_a_second_id_in_another_class_never_explains_a_student_away(engine):
+    """Their photos under the other ID may well be the better likeness."""
+    faces = Faces()
+    people = faces.many(30)
+    today = faces.like(people["004"], 0.7)
+    gallery = school(engine, faces, people, {"again": today}, [("004", "again")])
+    for face in (today, people["004"]):
+        match = gallery.match(engine, face)
+        assert (match.person, match.clear, match.elsewhere) == ("004", False, False)
+
+
+def test_among_3000_students_are_named_and_no_stranger_passes_for_another_classes(engine):
+    faces = Faces()
+    people, others = faces.many(30), {f"other {person}": face for person, face in faces.many(2970).items()}
+    gallery = school(engine, faces, people, others)
+    assert [name(engine, gallery, faces.like(face, 0.8)) for face in people.values()] == list(people)
+    assert not any(gallery.match(engine, faces.new()).elsewhere for _ in range(300))
+    assert all(gallery.match(engine, faces.like(face, 0.8)).elsewhere for face in list(others.values())[:100])
+
+
+@pytest.mark.parametrize(("likeness", "mixed"), [(0.9, ["000"]), (0.7, [])], ids=["one day", "years apart"])
+def test_photos_need_agree_less_only_where_everyones_do(engine, likeness, mixed):
+    faces = Faces()
+    people = faces.many(12)
+    photos = {person: [12 * faces.like(face, likeness) for _ in range(3)] for person, face in people.items()}
+    photos["000"] = [12 * people["000"], 12 * faces.like(people["000"], 0.38)]
+    assert Gallery.fit(engine, photos).mixed == mixed
+
+
+def test_a_way_in_which_everyones_photos_differ_counts_for_less(engine):
+    faces = Faces(kinship=0)
+    people, age = faces.many(30), faces.new()
+
+    def score(spread):
+        photos = {person: [12 * (face + years * age) for years in (-spread, spread)] for person, face in people.items()}
+        gallery = Gallery.fit(engine, photos)
+        return np.mean([gallery.match(engine, gallery.embed(engine, face + age)).score for face in people.values()])
+
+    assert score(0.4) > score(0) + 0.15
 
 
 def test_a_gallery_survives_the_disk_and_a_damaged_one_is_named(engine, tmp_path):

@@ -1,18 +1,24 @@
 """A class as an engine has learnt it, and how a face compares with it."""
 
+import math
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_attend.errors import AttendError
 from tui_attend.vision.engine import Engine, Model, SlowLearner, Thresholds
 from tui_attend.vision.faces import Sample, Vector, unit
 
 MOST_CANDIDATES = 3
+REVIEW_ONLY = 0.02
+"""How far above the bar for review a mixed folder's score is held: so little that no leeway turns it into a mark."""
+CROWDING = 0.012
+"""A stranger's best score rises by about this much each time that the number of people doubles."""
 _MODEL = "model."
 
 
@@ -42,14 +48,43 @@ class Match:
 
 
 @dataclass(frozen=True, eq=False)
+class OtherClasses:
+    """The faces of people outside a class, embedded by its model. They carry no IDs, and are never stored.
+
+    No matcher can fit thousands as a session starts, so a face is compared with them by plain cosines.
+    """
+
+    members: Vector
+    """A row for each member, made in the same way, so that like is compared with like."""
+    faces: Vector
+    is_double: NDArray[np.bool_]
+    """Which of `faces` are a member's look-alike. Such a face may be the member's own, under a second ID."""
+    doubled: frozenset[str]
+    """The members who have such a look-alike."""
+
+    def judge(self, embedding: Vector, scores: Vector, best: int, limits: Thresholds) -> tuple[bool, bool]:
+        """Whether the `best` member leads them all, and whether the face is convincingly one of theirs."""
+        own, theirs = self.members @ embedding, self.faces @ embedding
+        nearest = int(theirs.argmax())
+        # The matcher's allowances for the members carry a cosine over to the scale of the thresholds.
+        score = theirs[nearest] + np.median(scores - own) - CROWDING * math.log2(max(1, len(theirs) / len(own)))
+        convincing = score >= max(limits.mark, limits.photo, scores.max() + limits.lead)
+        ahead = theirs[nearest] - own.max() >= limits.lead
+        leads = own[best] - theirs[nearest] >= limits.lead
+        return bool(leads), bool(convincing and ahead and not self.is_double[nearest])
+
+
+@dataclass(frozen=True, eq=False)
 class Gallery:
     """Holds no engine, so it may pass between threads."""
 
     people: tuple[str, ...]
+    """The members of the class. Nobody else is ever named."""
     look_alikes: list[tuple[str, str]]
     mixed: list[str]
     """Those whose photos may show several people. They only ever go to review."""
     model: Model
+    other_classes: OtherClasses | None = None
 
     @classmethod
     def fit(
@@ -89,20 +124,54 @@ class Gallery:
     def embed(self, engine: Engine, description: Vector) -> Vector:
         return engine.matcher.embed(self.model, description) if self.people else unit(description)
 
+    def compared_with(
+        self, engine: Engine, means: Mapping[str, Vector], look_alikes: Iterable[tuple[str, str]] = ()
+    ) -> "Gallery":
+        """A copy whose matches must also lead everyone in `means` who is not a member. It refits nothing.
+
+        `means` holds each person's `mean_description`, the members' too. `look_alikes` are pairs among them.
+        """
+        others = [person for person in means if person not in self.people]
+        if not (self.people and others):
+            return self
+        members, strangers = set(self.people), set(others)
+        doubles = {each for pair in look_alikes if set(pair) & members and set(pair) & strangers for each in pair}
+
+        def embedded(people: Sequence[str]) -> Vector:
+            return np.stack([self.embed(engine, means.get(person, 0 * means[others[0]])) for person in people])
+
+        is_double = np.array([person in doubles for person in others])
+        rivals = OtherClasses(embedded(self.people), embedded(others), is_double, frozenset(doubles & members))
+        return replace(self, other_classes=rivals)
+
     def match(self, engine: Engine, embedding: Vector) -> Match | None:
         """None if the gallery is empty."""
         if not self.people:
             return None
-        scores = engine.matcher.score(self.model, embedding)
+        limits, uncapped = engine.thresholds, engine.matcher.score(self.model, embedding)
+        scores = np.minimum(uncapped, [limits.review + REVIEW_ONLY if p in self.mixed else np.inf for p in self.people])
         ranked = np.argsort(-scores).tolist()
         person, score = self.people[ranked[0]], float(scores[ranked[0]])
         doubles = {each for pair in self.look_alikes if person in pair for each in pair}
-        close = int(np.count_nonzero(scores > score - engine.thresholds.lead))
+        close = int(np.count_nonzero(scores > score - limits.lead))
         rivals = [
             (self.people[index], float(scores[index]))
             for place, index in enumerate(ranked[1 : 2 * MOST_CANDIDATES], 1)
-            if self.people[index] in doubles or (place < close and scores[index] >= engine.thresholds.review)
+            if self.people[index] in doubles or (place < close and scores[index] >= limits.review)
         ]
+        clear, elsewhere = close <= 1 and not doubles, False
+        if others := self.other_classes:
+            leads, elsewhere = others.judge(embedding, uncapped, ranked[0], limits)
+            clear = clear and leads and person not in others.doubled
         candidates = ((person, score), *rivals)[:MOST_CANDIDATES]
-        by_id = dict(zip(self.people, scores.tolist(), strict=True))
-        return Match(person, score, close <= 1 and not doubles, candidates, by_id)
+        return Match(person, score, clear, candidates, dict(zip(self.people, scores.tolist(), strict=True)), elsewhere)
+
+
+def mean_description(samples: Iterable[Sample]) -> Vector:
+    """The mean of all that one person's samples describe. A sample is one description or several, as rows.
+
+    Whole numbers stand for fractions of their type's largest value.
+    """
+    rows = np.concatenate([np.atleast_2d(sample) for sample in samples])
+    scale = np.iinfo(rows.dtype).max if np.issubdtype(rows.dtype, np.integer) else 1
+    return np.asarray(rows.mean(axis=0) / scale, np.float32)

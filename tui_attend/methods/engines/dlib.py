@@ -29,7 +29,6 @@ THRESHOLDS = Thresholds(
     mark=0.57, lead=0.06, photo=0.55, review=0.48, same_face=0.3, rejoin=0.7, retry=0.005, hopeless=0.42
 )
 EYESIGHT = Eyesight(width=(30, 60), sharpness=(0.22, 0.32))
-REVIEW_ONLY = THRESHOLDS.review + 0.02
 ONE_PERSON = 1 - THRESHOLDS.photo  # two photos this close would name each other
 RIVALS, USUAL_RIVAL = 3, 0.64  # the runners-up, and their usual distance
 LOOK_ALIKE = 0.35  # between two people's means
@@ -110,7 +109,7 @@ class NearestMatcher:
             "starts": np.cumsum([0, *map(len, everyone[:-1])]),
             "means": means[: len(people)],
             "centre": means.mean(axis=0),
-            "ceilings": np.where(owned, 1.0, REVIEW_ONLY),
+            "mixed": np.logical_not(owned),
         }
 
     def embed(self, model: Model, description: Vector) -> Vector:
@@ -119,15 +118,14 @@ class NearestMatcher:
     def score(self, model: Model, embedding: Vector) -> Vector:
         features, _ = lowered(embedding, model["centre"])
         distances = np.minimum.reduceat(np.linalg.norm(model["photos"] - features, axis=1), model["starts"])
-        scores = 1 - distances[: len(model["means"])] - _crowding(distances)
-        return np.asarray(np.minimum(scores, model["ceilings"]), np.float32)
+        return np.asarray(1 - distances[: len(model["means"])] - _crowding(distances), np.float32)
 
     def look_alikes(self, model: Model) -> list[tuple[int, int]]:
         apart = np.stack([np.linalg.norm(model["means"] - mean, axis=1) for mean in model["means"]])
         return [(one, other) for one, other in np.argwhere(np.triu(apart < LOOK_ALIKE, 1)).tolist()]
 
     def mixed(self, model: Model) -> list[int]:
-        return np.flatnonzero(model["ceilings"] < 1).tolist()
+        return np.flatnonzero(model["mixed"]).tolist()
 
 
 def _crowding(distances: Vector) -> float:
@@ -150,4 +148,4 @@ def _owners_photos(folders: list[Vector]) -> list[Vector]:
 
 def load(models: Path) -> Engine:
     parts = HogDetector(), LandmarkAligner(), Measurements(), NearestMatcher()
-    return Engine("dlib", 1, *parts, THRESHOLDS, EYESIGHT, Pace(looks_per_frame=2))
+    return Engine("dlib", 2, *parts, THRESHOLDS, EYESIGHT, Pace(looks_per_frame=2))

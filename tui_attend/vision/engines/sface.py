@@ -14,6 +14,7 @@ from tui_attend.vision.engine import Engine, Eyesight, Model, Thresholds
 from tui_attend.vision.engines.onnx import open_model
 from tui_attend.vision.engines.yunet import YuNet
 from tui_attend.vision.faces import Face, Image, Sample, Vector, unit
+from tui_attend.vision.gallery import CROWDING, REVIEW_ONLY
 from tui_attend.vision.geometry import resample
 from tui_attend.vision.models import SFACE, YUNET
 
@@ -38,12 +39,15 @@ THRESHOLDS = Thresholds(
 EYESIGHT = Eyesight(width=(11, 30), confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3))
 DIM, WELL_LIT = 50, 120  # mean grey levels of a face
 ONE_PERSON = 0.45  # two photos that agree this well show one person; strangers often reach 0.3
+# Where at least FEWEST_FOLDERS show that one person's photos agree little, less is asked, down to a floor.
+FEWEST_FOLDERS, BELOW_TYPICAL, ONE_PERSON_OVER_YEARS = 8, 0.2, 0.3
 LOOK_ALIKE = 0.55
-REVIEW_ONLY = THRESHOLDS.review + 0.02  # a score that no leeway turns into a mark
+USUAL_VARIANCE = 0.01  # of one person's photos in one direction; those with much more are damped
+USUAL_RIVAL, COMMONNESS = 0.21, 0.4  # the runners-up's mean cosine, and the share of any more that is taken off
 USUAL_KINSHIP, KINSHIP, MOST_DISCOUNT = 0.135, 1.5, 0.3
 # Lengths of a description: 99 in 100 ordinary photos give over 9.5.
 INDISTINCT, DISTINCT, VAGUENESS = 9.0, 11.0, 0.08
-USUAL_CLASS, CROWDING = 30, 0.012  # a stranger's best score rises by about this much as the class doubles
+USUAL_CLASS = 30
 
 
 class FivePointAligner:
@@ -92,35 +96,39 @@ def _lit(crop: Image) -> Image:
 class MeanMatcher:
     """The cosine to each person's mean, less whatever would raise a stranger's score above what the thresholds expect.
 
-    That is a large class, faces that resemble each other more than usual (children, or one poor camera for both
-    enrolment and session), and a person's photos being indistinct.
+    That is a large class, a face that fits many people, faces that resemble each other more than usual (children, or
+    one poor camera for both enrolment and session), and a person's photos being indistinct. The ways in which one
+    person's photos differ, such as age, count for less in the cosine.
     """
 
     def fit(self, people: Sequence[Sequence[Sample]], outsiders: Sequence[Sequence[Sample]]) -> Model:
-        folders = [_Folder.of(samples) for samples in people]
-        means = np.stack([folder.mean for folder in folders])
-        crowd = means.sum(0) + sum(_Folder.of(samples).mean for samples in outsiders)
-        others = max(len(people) + len(outsiders) - 1, 1)
+        descriptions = [np.stack(samples) for samples in (*people, *outsiders)]
+        agreement = _needed_agreement(descriptions)
+        everyone = [_Folder.of(photos, agreement) for photos in descriptions]
+        folders, whitening = everyone[: len(people)], _whitening(everyone)
+        means = np.stack([folder.mean for folder in everyone])
+        templates, others = unit(means @ whitening), max(len(everyone) - 1, 1)
         return {
-            "means": means,
-            "crowd": crowd,
+            "means": means[: len(people)],
+            "whitening": whitening,
+            "templates": templates,
             "others": np.array(others),
-            "kinship": (means @ crowd - 1) / others,
+            "kinship": (templates[: len(people)] @ templates.sum(0) - 1) / others,
             "vagueness": np.array([VAGUENESS * max(0.0, DISTINCT - folder.length) for folder in folders]),
-            "ceilings": np.array([1.0 if folder.has_owner else REVIEW_ONLY for folder in folders]),
+            "mixed": np.array([not folder.has_owner for folder in folders]),
         }
 
     def embed(self, model: Model, description: Vector) -> Vector:
         return unit(description)
 
     def score(self, model: Model, embedding: Vector) -> Vector:
-        cosines = model["means"] @ embedding
-        kinship = (model["crowd"] @ embedding - cosines) / model["others"]
-        scores = cosines - _excess(model, (kinship + model["kinship"]) / 2)
+        to_everyone = model["templates"] @ unit(embedding @ model["whitening"])
+        cosines = to_everyone[: len(model["means"])]
+        kinship = (to_everyone.sum() - cosines) / model["others"]
+        scores = cosines - np.maximum(_excess(model, (kinship + model["kinship"]) / 2), _commonness(to_everyone))
         # Indistinct photos may cost their owner a mark, but never the review.
-        scores = np.minimum(scores, np.maximum(cosines - model["vagueness"], REVIEW_ONLY))
-        crowding = CROWDING * max(0.0, math.log2(len(cosines) / USUAL_CLASS))
-        return np.asarray(np.minimum(scores - crowding, model["ceilings"]), np.float32)
+        scores = np.minimum(scores, np.maximum(cosines - model["vagueness"], THRESHOLDS.review + REVIEW_ONLY))
+        return np.asarray(scores - CROWDING * max(0.0, math.log2(len(cosines) / USUAL_CLASS)), np.float32)
 
     def look_alikes(self, model: Model) -> list[tuple[int, int]]:
         discount = _excess(model, (model["kinship"][:, None] + model["kinship"]) / 2)
@@ -128,23 +136,42 @@ class MeanMatcher:
         return [(one, other) for one, other in np.argwhere(alike).tolist()]
 
     def mixed(self, model: Model) -> list[int]:
-        return np.flatnonzero(model["ceilings"] < 1).tolist()
+        return np.flatnonzero(model["mixed"]).tolist()
 
 
 class _Folder(NamedTuple):
-    mean: Vector
+    photos: Vector
+    """Those that count, as unit vectors."""
     length: float
     """Of the descriptions: the network gives shorter ones where it can make out less."""
     has_owner: bool
     """Most photos show one person. If not, there is no telling whose folder this is, and all of them count."""
 
     @classmethod
-    def of(cls, samples: Sequence[Sample]) -> "_Folder":
-        descriptions = np.stack(samples)
-        own = _main_face(unit(descriptions))
+    def of(cls, descriptions: Vector, agreement: float) -> "_Folder":
+        own = _main_face(unit(descriptions), agreement)
         majority = bool(own.mean() > 0.5)
         counted = descriptions[own] if majority else descriptions
-        return cls(unit(unit(counted).sum(0)), float(np.linalg.norm(counted, axis=1).mean()), majority)
+        return cls(unit(counted), float(np.linalg.norm(counted, axis=1).mean()), majority)
+
+    @property
+    def mean(self) -> Vector:
+        return unit(self.photos.sum(0))
+
+
+def _needed_agreement(folders: Sequence[Vector]) -> float:
+    """The cosine from which two photos show one person. It is lower where most folders' photos are years apart."""
+    typical = [np.median((unit(f) @ unit(f).T)[np.triu_indices(len(f), 1)]) for f in folders if len(f) > 1]
+    if len(typical) < FEWEST_FOLDERS:
+        return ONE_PERSON
+    return float(np.clip(np.median(typical) - BELOW_TYPICAL, ONE_PERSON_OVER_YEARS, ONE_PERSON))
+
+
+def _whitening(folders: Sequence[_Folder]) -> Vector:
+    """Within-class covariance normalisation: a matrix that damps the ways in which one person's photos differ."""
+    deviations = np.concatenate([folder.has_owner * (folder.photos - folder.photos.mean(0)) for folder in folders])
+    variances, directions = np.linalg.eigh(deviations.T @ deviations / len(deviations))
+    return np.asarray(directions / np.sqrt(1 + variances / USUAL_VARIANCE), np.float32)
 
 
 def _excess(model: Model, kinship: Vector) -> Vector:
@@ -153,14 +180,21 @@ def _excess(model: Model, kinship: Vector) -> Vector:
     return np.asarray(np.clip(KINSHIP * beyond, 0, MOST_DISCOUNT), np.float32)
 
 
-def _main_face(photos: Vector) -> Sample:
+def _commonness(cosines: Vector) -> float:
+    """The discount for a face that also fits the runners-up: the nearest third of everyone, and at least three."""
+    count = max(round(len(cosines) / 3), 3)
+    rivals = np.append(np.sort(cosines)[-2::-1], [USUAL_RIVAL] * count)[:count]
+    return COMMONNESS * max(0.0, float(rivals.mean()) - USUAL_RIVAL)
+
+
+def _main_face(photos: Vector, agreement: float) -> Sample:
     """Which of a folder's photos show the person that most of them show."""
-    agree = photos @ photos.T >= ONE_PERSON
+    agree = photos @ photos.T >= agreement
     core = agree[agree.sum(1).argmax()]
-    return np.asarray(photos @ unit(photos[core].sum(0)) >= ONE_PERSON + 0.1)
+    return np.asarray(photos @ unit(photos[core].sum(0)) >= agreement + 0.1)
 
 
 def load(models: Path) -> Engine:
     detector = YuNet(models / YUNET.name)
     descriptor = SFace(models / SFACE.name)
-    return Engine("sface", 2, detector, FivePointAligner(), descriptor, MeanMatcher(), THRESHOLDS, EYESIGHT)
+    return Engine("sface", 3, detector, FivePointAligner(), descriptor, MeanMatcher(), THRESHOLDS, EYESIGHT)
