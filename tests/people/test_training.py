@@ -98,11 +98,12 @@ def test_a_damaged_cache_or_index_is_rebuilt(lab, pattern):
     assert index(lab) == before
 
 
-def test_a_class_trains_and_recognises_only_its_own(lab):
+def test_a_class_in_a_hurry_studies_only_its_own_and_none_recognises_others(lab):
     save_roster(lab, "art", [NEWCOMER])
     copy_photos(NEWCOMER.id, lab.faces / NEWCOMER.id)
-    assert train(lab, "lab").studied == 0
-    assert train(lab).studied == POSES
+    hurried = Trainer(lab, "lbph").train(lab.settings(), "lab", hurry=True)
+    assert (hurried.studied, hurried.unstudied) == (0, (NEWCOMER.id,))
+    assert train(lab, "lab").studied == POSES
     assert NEWCOMER.id not in train(lab, "lab").gallery.people
 
 

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 
 from tui_attend.errors import explain
-from tui_attend.people.training.outcome import Training
+from tui_attend.people.training.outcome import OUT_OF_REACH, Training
 from tui_attend.people.training.trainer import Trainer
 from tui_attend.people.training.watcher import Watcher
 from tui_attend.workspace import Workspace
+
+FOLDERS_AT_A_TIME = 10
+"""Of other classes, in a session: so that the class's own changes never wait behind a whole school's photos."""
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,7 @@ class BackgroundTraining:
         self._trainer: Trainer | None = None
         self._watcher = Watcher(workspace, self._train)
         self._stopping = False
+        self._unstudied: tuple[str, ...] = ()
         self.status = "checking"
         self.failure: str | None = None
 
@@ -51,9 +55,17 @@ class BackgroundTraining:
                 self._trainer, rescan = Trainer(self._workspace, engine_name), True
             # One class's folders cost little to scan, and after a failure earlier hints may not have been followed up.
             rescan = rescan or bool(self._class_name or self.failure)
-            training = self._trainer.train(settings, self._class_name, touched, self._progress, rescan=rescan)
+            hurry = bool(self._class_name) and not self._trainer.learns_slowly
+            also = touched.union(self._unstudied[:FOLDERS_AT_A_TIME])
+            training = self._trainer.train(settings, self._class_name, also, self._progress, rescan=rescan, hurry=hurry)
             self._trained(training)
-            self.status, self.failure = "up to date", None
+            if training.unstudied not in ((), self._unstudied):
+                self.poke()
+            self._unstudied = training.unstudied
+            if training.out_of_reach:
+                self.status, self.failure = "waiting for faces/", f"faces/ is {OUT_OF_REACH}."
+            else:
+                self.status, self.failure = "up to date", None
         except CancelledError:
             pass
         except Exception as error:  # the last good gallery stays in use, and the next change tries again

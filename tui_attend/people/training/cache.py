@@ -4,7 +4,7 @@ import io
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -14,10 +14,12 @@ import numpy as np
 
 from tui_attend.files import PRIVATE_FILE, private_folder
 from tui_attend.vision.faces import Sample, Vector, unit
+from tui_attend.vision.gallery import mean_description
 
 SIGNATURE = 1024
 """The most numbers in a folder's signature."""
-_VERSION = 2
+_VERSION = 3
+"""Raised when the tables change, or when photos that were passed over deserve another try."""
 
 # Paths are bytes, because a file's name need not be UTF-8.
 _SCHEMA = f"""
@@ -31,6 +33,8 @@ CREATE INDEX IF NOT EXISTS photos_by_digest ON photos (digest);
 CREATE INDEX IF NOT EXISTS photos_passed_over ON photos (folder) WHERE problem != '';
 CREATE TABLE IF NOT EXISTS samples (digest TEXT PRIMARY KEY, sample BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS signatures (folder BLOB PRIMARY KEY, signature BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS means (folder BLOB PRIMARY KEY, mean BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS owners (folder BLOB PRIMARY KEY, person TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS uncompared (folder BLOB PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS twins (one BLOB NOT NULL, other BLOB NOT NULL, PRIMARY KEY (one, other));
 PRAGMA user_version = {_VERSION};
@@ -143,6 +147,24 @@ class SampleCache:
         rows = self._db.execute("SELECT folder, signature FROM signatures")
         return {os.fsdecode(folder): np.frombuffer(stored, np.float16).astype(np.float32) for folder, stored in rows}
 
+    def mean(self, folders: Iterable[str]) -> Vector | None:
+        """The mean description in one person's folders. None if another process has just dropped them."""
+        query = "SELECT mean FROM means WHERE folder = ?"
+        means = [_unpacked(mean) for folder in folders for (mean,) in self._db.execute(query, (os.fsencode(folder),))]
+        return np.asarray(np.mean(means, axis=0, dtype=np.float32)) if means else None
+
+    def owners(self) -> dict[str, str]:
+        """Whose each folder was when `faces/` could last be read."""
+        return {os.fsdecode(name): person for name, person in self._db.execute("SELECT folder, person FROM owners")}
+
+    def remember_owners(self, owners: Mapping[str, str]) -> None:
+        if owners != self.owners():
+            with self._db:
+                self._db.execute("DELETE FROM owners")
+                self._db.executemany(
+                    "INSERT INTO owners VALUES (?, ?)", [(os.fsencode(f), p) for f, p in owners.items()]
+                )
+
     def uncompared(self) -> list[str]:
         """Folders that have changed since they were last compared with everyone's."""
         return [os.fsdecode(folder) for (folder,) in self._db.execute("SELECT folder FROM uncompared")]
@@ -164,7 +186,9 @@ class SampleCache:
             self._forget([(key,)])
             self._db.execute("INSERT INTO folders VALUES (?, ?, ?)", (key, fingerprint, len(usable)))
             if usable:
-                short = signature(_unpacked(sample) for _, sample in usable).astype(np.float16)
+                samples = [_unpacked(sample) for _, sample in usable]
+                short, mean = signature(samples).astype(np.float16), mean_description(samples).astype(np.float16)
+                self._db.execute("INSERT INTO means VALUES (?, ?)", (key, packed(mean)))
                 self._db.execute("INSERT INTO signatures VALUES (?, ?)", (key, short.tobytes()))
                 self._db.execute("INSERT INTO uncompared VALUES (?)", (key,))
             self._db.executemany(
@@ -182,6 +206,7 @@ class SampleCache:
         keys = [(os.fsencode(folder),) for folder in folders]
         with self._db:
             self._forget(keys)
+            self._db.executemany("DELETE FROM owners WHERE folder = ?", keys)
             self._db.execute(
                 "DELETE FROM samples WHERE digest IN (SELECT digest FROM samples EXCEPT SELECT digest FROM photos)"
             )
@@ -189,5 +214,5 @@ class SampleCache:
     def _forget(self, folders: list[tuple[bytes]]) -> None:
         self._db.executemany("DELETE FROM folders WHERE name = ?", folders)
         self._db.executemany("DELETE FROM twins WHERE ? IN (one, other)", folders)
-        for table in ("photos", "signatures", "uncompared"):
+        for table in ("photos", "signatures", "means", "uncompared"):
             self._db.executemany(f"DELETE FROM {table} WHERE folder = ?", folders)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tui_attend.vision.gallery import Gallery
 
 NO_PHOTOS, BEING_LEARNT = "no usable photos", "still being learnt"
+OUT_OF_REACH = "out of reach, so the faces learnt earlier are used. Reconnect the share or disk that it links to"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Training:
     unlearnt: frozenset[str] = frozenset()
     """Those whose present photos the gallery has not learnt, because it was wanted in a hurry."""
     mixed: frozenset[str] = frozenset()
+    unstudied: tuple[str, ...] = ()
+    """Other classes' new folders, which a training in a hurry left for later."""
+    out_of_reach: bool = False
+    """`faces/` is on a share that has gone, so this is what had been learnt before."""
 
     @cached_property
     def _twins(self) -> dict[str, list[str]]:

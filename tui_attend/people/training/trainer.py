@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +16,9 @@ from tui_attend.people.rosters.store import Rosters, load_rosters
 from tui_attend.people.training.cache import SampleCache, is_damage
 from tui_attend.people.training.galleries import Enrolled, Galleries, Recipe
 from tui_attend.people.training.index import refresh_index
-from tui_attend.people.training.outcome import Training
+from tui_attend.people.training.other_classes import with_other_classes
+from tui_attend.people.training.outcome import OUT_OF_REACH, Training
+from tui_attend.people.training.purging import finish_erasures, unfinished_erasures
 from tui_attend.people.training.studying import Progress, Studier, fingerprint, folder_fingerprint
 from tui_attend.people.training.twins import Resemblance, Twins
 from tui_attend.settings import Settings
@@ -41,15 +43,22 @@ class _Survey:
     owners: dict[str, str]
     """Of the folders that may be learnt from."""
     labels: dict[str, int]
+    out_of_reach: bool
+    """`faces/` cannot be read, so the folders are those that the cache remembers."""
 
     @classmethod
-    def of(cls, workspace: Workspace, settings: Settings) -> "_Survey":
-        rosters = load_rosters(workspace)
+    def of(cls, workspace: Workspace, settings: Settings, cache: SampleCache) -> "_Survey":
+        rosters, erased = load_rosters(workspace), unfinished_erasures(workspace)
         found = find_folders(workspace.faces, rosters.people.values())
+        if out_of_reach := not found.owners and workspace.faces_out_of_reach():
+            remembered = {folder: person for folder, person in cache.owners().items() if person in rosters.people}
+            found = FaceFolders(remembered, [Problem("faces/", OUT_OF_REACH)])
         with workspace.register() as register:
             left_alone = barred(rosters.people, register.consents(), required=settings.require_consent)
-            owners = {folder: person for folder, person in found.owners.items() if person not in left_alone}
-            return cls(rosters, found, left_alone, owners, register.labels(owners.values()))
+            owners = {
+                f: person for f, person in found.owners.items() if person not in left_alone and person not in erased
+            }
+            return cls(rosters, found, left_alone, owners, register.labels(owners.values()), out_of_reach)
 
 
 class _Meter:
@@ -79,6 +88,7 @@ class Trainer:
         self._workspace = workspace
         self.load_engine = partial(load_engine, engine_name, models_folder())
         self.engine = self.load_engine()
+        self.learns_slowly = isinstance(self.engine.matcher, SlowLearner)
         self._folder = workspace.cache / f"{self.engine.name}-{self.engine.version}"
 
     def train(
@@ -91,10 +101,11 @@ class Trainer:
         rescan: bool = True,
         hurry: bool = False,
     ) -> Training:
-        """Train everyone, or only one class and the folders in `also`, at a cost that others do not add to.
+        """Study what has changed, and fit every class's gallery, or only one class's and return it.
 
         Without `rescan`, a folder that has been studied and is not in `also` is taken to be unchanged.
-        In a `hurry`, an engine that learns slowly gives the class's last gallery, if that is safe.
+        In a `hurry`, other classes' folders are left as the cache has them unless they are in `also`, and an engine
+        that learns slowly gives the class's last gallery, if that is safe.
         """
         return self._with_cache(lambda cache: self._train(cache, settings, class_name, also, progress, rescan, hurry))
 
@@ -109,15 +120,16 @@ class Trainer:
         """Compare photos that have not been saved with everyone's. Nothing of them is stored."""
 
         def compare(cache: SampleCache) -> Resemblance:
-            survey = _Survey.of(self._workspace, settings)
+            survey = _Survey.of(self._workspace, settings, cache)
             scope = {*(survey.owners.keys() - cache.folders().keys()), *survey.found.by_person.get(person, [])}
-            self._study(cache, survey.owners, self._changed(cache, scope), progress)
+            self._study(cache, survey, self._changed(cache, survey, scope), progress)
             return Twins(cache, self.engine, survey.owners).resemblance(person, samples, descriptions)
 
         return self._with_cache(compare)
 
     def _with_cache(self, work: Callable[[SampleCache], Result]) -> Result:
         with locked(self._workspace.faces_lock, patience=600, shared=True):
+            finish_erasures(self._workspace)
             try:
                 with closing(SampleCache(self._folder)) as cache:
                     return work(cache)
@@ -139,35 +151,40 @@ class Trainer:
         hurry: bool,
     ) -> Training:
         remove_expired_undo_copies(self._workspace)
-        survey = _Survey.of(self._workspace, settings)
-        rosters, owners = survey.rosters, survey.owners
+        survey = _Survey.of(self._workspace, settings, cache)
+        rosters, owners, slow = survey.rosters, survey.owners, self.learns_slowly
         classes = {class_name: rosters.students(class_name)} if class_name else rosters.classes
         members = {name: [student.id for student in students] for name, students in classes.items()}
-        in_scope, trusted = {id for ids in members.values() for id in ids}, {} if rescan else cache.folders()
-        scope = [f for f, person in owners.items() if f in also or (person in in_scope and f not in trusted)]
+        in_scope = {id for ids in members.values() for id in ids} if hurry or slow else rosters.people
+        known = cache.folders()
+        trusted = {} if rescan else known
+        scope = {f for f, person in owners.items() if f in also or (person in in_scope and f not in trusted)}
+        unstudied = [f for f in owners if f not in scope and not (f in known and known[f].poses)] if hurry else []
 
-        changed = self._changed(cache, scope)
-        slow = isinstance(self.engine.matcher, SlowLearner)
+        changed = self._changed(cache, survey, sorted(scope))
         fitting = len(members) * (SLOW_GALLERY_WORK if slow else GALLERY_WORK)
         meter = _Meter(progress, sum(map(len, changed.values())), fitting)
-        studied = self._study(cache, owners, changed, meter.studied)
+        studied = self._study(cache, survey, changed, meter.studied)
         poses, enrolled = self._enrolled(cache, survey)
         state = fingerprint([(survey.labels[id], one.folders, one.fingerprint) for id, one in enrolled.items()])
         labels = {folder: survey.labels[person] for folder, person in owners.items()}
         unwritten = []
         try:
-            refresh_index(self._workspace.faces, cache, labels, state, self._folder / "index-written")
+            if not self._workspace.faces_out_of_reach():  # an index in a bare mount point would pass for the share
+                refresh_index(self._workspace.faces, cache, labels, state, self._folder / "index-written")
         except OSError as error:  # only other programs read it, so a read-only faces/ stops no lesson
             unwritten = [Problem(f"faces/{INDEX}", f"not written: {error.strerror}")]
 
         galleries, twins = Galleries(self._folder, cache, self.load_engine, enrolled), Twins(cache, self.engine, owners)
         gallery, unlearnt = None, set[str]()
+        twins.search()
         if class_name:
             last = galleries.load_outdated(class_name, members[class_name]) if hurry and slow else None
             gallery, unlearnt = last or (galleries.load(class_name, members[class_name], meter.fitted), unlearnt)
+            if not slow:
+                gallery = with_other_classes(gallery, self.engine, cache, enrolled, twins.known())
             fits: Sequence[Gallery | Recipe] = [gallery]
         else:
-            twins.search()
             fits = galleries.refresh(members, meter.fitted)
             galleries.keep_only(list(members))
             self._remove_other_engines_caches()
@@ -182,23 +199,38 @@ class Trainer:
         alike = sorted({pair for fit in fits for pair in fit.look_alikes} | twins.known())
         mixed = frozenset(person for fit in fits for person in fit.mixed)
         return Training(
-            rosters, poses, needed, survey.barred, problems, alike, studied, gallery, frozenset(unlearnt), mixed
+            rosters,
+            poses,
+            needed,
+            survey.barred,
+            problems,
+            alike,
+            studied,
+            gallery,
+            frozenset(unlearnt),
+            mixed,
+            tuple(unstudied),
+            survey.out_of_reach,
         )
 
-    def _changed(self, cache: SampleCache, folders: Collection[str]) -> dict[str, dict[str, str]]:
+    def _changed(self, cache: SampleCache, survey: _Survey, folders: Collection[str]) -> dict[str, dict[str, str]]:
         """The stamps of the files in each of `folders` that differs from the cache."""
         known, faces = cache.folders(), str(self._workspace.faces)
-        listed = ((folder, list_files(f"{faces}/{folder}")) for folder in folders)
-        return {f: files for f, files in listed if f not in known or known[f].fingerprint != folder_fingerprint(files)}
+        listed = ((folder, list_files(f"{faces}/{folder}")) for folder in folders if not survey.out_of_reach)
+        changed = {f: ls for f, ls in listed if f not in known or known[f].fingerprint != folder_fingerprint(ls)}
+        # A share that went during the listing made its folders look empty.
+        return {} if self._workspace.faces_out_of_reach() else changed
 
     def _study(
-        self, cache: SampleCache, owners: Mapping[str, str], changed: dict[str, dict[str, str]], progress: Progress
+        self, cache: SampleCache, survey: _Survey, changed: dict[str, dict[str, str]], progress: Progress
     ) -> int:
-        known = cache.folders()
+        known, owners, present = cache.folders(), survey.owners, self._workspace.faces.is_dir()
+        if present and not survey.out_of_reach:
+            cache.remember_owners(owners)
         studier = Studier(self._workspace.faces, cache, self.load_engine)
         studier.study_folders({folder: files for folder, files in changed.items() if folder in owners}, progress)
         # Only now, so that a renamed folder finds its samples under the old name. So does a `faces/` that is replaced.
-        gone = known.keys() - owners.keys() if self._workspace.faces.is_dir() else ()
+        gone = known.keys() - owners.keys() if present or survey.out_of_reach else ()
         if gone or changed.keys() & known.keys():
             cache.drop(gone)
         return studier.studied
