@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from tests.support import POSES, STUDENTS, camera_photos, invoke, statuses
+from tui_attend.errors import AttendError
 from tui_attend.register.events import Consent, Kind
 from tui_attend.session.recorder import Recorder
 from tui_attend.vision.photos import read_photo
@@ -64,3 +65,12 @@ def test_an_opt_out_stops_their_marks_and_everyones_crops(lab, sighting):
 def test_one_unsure_face_does_not_flood_the_queue(lab):
     session_with(lab, *(unsure("006", at) for at in range(0, 3000, 100)))
     assert len(invoke(lab, "review", "list", "--json")) == 2
+
+
+def test_a_crop_is_not_kept_without_consent(lab):
+    session_with(lab, unsure("006", 5))
+    (match,) = invoke(lab, "review", "list", "--json")
+    invoke(lab, "settings", "require_consent", "true")
+    with pytest.raises(AttendError, match="no consent recorded"):
+        invoke(lab, "review", "accept", match["match"], "--keep")
+    assert (len(list((lab.faces / "006").iterdir())), statuses(lab)["006"]) == (POSES, "unmarked")

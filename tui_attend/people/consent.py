@@ -5,7 +5,7 @@ from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.people.crops import remove_crops_of
-from tui_attend.people.directory import NO_CONSENT
+from tui_attend.people.directory import NO_CONSENT, read_directory
 from tui_attend.people.directory import OPTED_OUT as OPTED_OUT
 from tui_attend.people.withdrawals import note_withdrawal
 from tui_attend.register.events import Consent, current_user
@@ -54,6 +54,14 @@ def follow_up_opt_outs(workspace: Workspace, people: Sequence[str]) -> None:
     if people:
         remove_crops_of(workspace, people)
         note_withdrawal(workspace, people, "consent")
+
+
+def namesake_warnings(workspace: Workspace, refusing: Sequence[str]) -> list[str]:
+    """To show after an opt-out, in case the same pupil is on a roster under a second ID."""
+    return [
+        f"{student.name} ({student.id}) has the same name, and is still matched. If it is the same pupil, opt out too."
+        for student in read_directory(workspace).still_matched_as(refusing)
+    ]
 
 
 def describe_consent(consent: Consent | None) -> str:

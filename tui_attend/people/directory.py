@@ -1,6 +1,6 @@
 """Who exists, who is in a class, who may be matched, and where their photos are. Reading it changes nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from tui_attend.errors import AttendError
 from tui_attend.people.folders import FaceFolders, find_folders, list_files
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.folder import RosterFolder, Rosters
+from tui_attend.people.same_name import name_key
 from tui_attend.register.events import Consent
 from tui_attend.register.records import ClassRecord, PersonRecord
 from tui_attend.text import find_caseless
@@ -72,6 +73,12 @@ class Directory:
 
     def may_match(self, person: str) -> bool:
         return person in self.current and not self.why_barred(person)
+
+    def still_matched_as(self, refusing: Collection[str]) -> list[Student]:
+        """Others who may be matched and have the name of one of these. Lists with no IDs give a pupil one in each."""
+        names = {name_key(self.records[person].name) for person in refusing if person in self.records}
+        namesakes = (student for student in self.current.values() if name_key(student.name) in names)
+        return [student for student in namesakes if student.id not in refusing and self.may_match(student.id)]
 
     def require_matchable(self, person: str) -> None:
         """Raises AttendError unless this person's face may be kept."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tui_attend.errors import AttendError
+from tui_attend.people.consent import namesake_warnings
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.columns import Choices
 from tui_attend.people.rosters.consent_column import new_consents
@@ -49,6 +50,8 @@ def apply_import(workspace: Workspace, preview: Preview) -> Preview:
         roster = editor.check_listing(preview.class_name, preview.listing, preview.path, preview.answers)
         done = _compare(editor, roster, preview.path, preview.listing)
         editor.write(roster)
+    if refusing := [person for person, claim in roster.claims.items() if not claim.given]:
+        done.remarks.extend(namesake_warnings(workspace, refusing))
     return done
 
 

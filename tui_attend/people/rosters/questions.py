@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.id_history import GENERATED_ID, IdHistory
+from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.same_name import name_key
 from tui_attend.text import find_caseless
 
@@ -29,6 +29,8 @@ class Answers:
 
 class Clash(NamedTuple):
     id: str
+    name: str
+    """On the row in question."""
     told: str
 
 
@@ -56,12 +58,16 @@ def ask_about(
     out under another.
     """
     found, moved = clashes(history, class_name, students, answers.same), {}
-    for student, earlier in _namesakes_who_refused(history, class_name, students, answers.same):
+    for student, earlier in _namesakes_who_refused(history, students, answers.same):
         if earlier in answers.same:
             moved[student.id] = earlier
         elif earlier not in answers.new and student.id not in refusing:
             found.append(
-                Clash(earlier, f"{student.name} opted out under the ID {earlier}, but is listed as someone new")
+                Clash(
+                    earlier,
+                    student.name,
+                    f"{student.name} opted out under the ID {earlier}, but is listed as someone new",
+                )
             )
     if found:
         raise IdentityQuestion(found)
@@ -82,16 +88,20 @@ def clashes(history: IdHistory, class_name: str, students: Sequence[Student], sa
         if history.is_named(student.id, student.name) and student.name not in classmates:
             continue
         if where := elsewhere.get(student.id):
-            found.append(Clash(student.id, f"ID {student.id} is {known} in {where}, but {student.name} here"))
+            found.append(
+                Clash(student.id, student.name, f"ID {student.id} is {known} in {where}, but {student.name} here")
+            )
         elif history.has_a_past(student.id):
-            found.append(Clash(student.id, f"ID {student.id} is on record as {known}, but is {student.name} here"))
+            found.append(
+                Clash(student.id, student.name, f"ID {student.id} is on record as {known}, but is {student.name} here")
+            )
     return found
 
 
 def _namesakes_who_refused(
-    history: IdHistory, class_name: str, students: Sequence[Student], same: Collection[str]
+    history: IdHistory, students: Sequence[Student], same: Collection[str]
 ) -> list[tuple[Student, str]]:
-    """Newcomers with the name of someone who opted out. Two students who each have the school's ID are two."""
+    """Newcomers with the name of someone who opted out. If the list has both, they are two."""
     people = history.people
     new = [s for s in students if s.id not in people or not (s.id in same or history.is_named(s.id, s.name))]
     if not new:
@@ -102,11 +112,9 @@ def _namesakes_who_refused(
             for name in (people[person].name, *people[person].former_names):
                 for word in name_key(name):
                     refused[word].add(person)
-    elsewhere = history.classes_by_person(apart_from=class_name)
     return [
         (student, person)
         for student in new
         for person in sorted({person for word in name_key(student.name) for person in refused.get(word, ())})
-        if person not in elsewhere or GENERATED_ID.fullmatch(person) or GENERATED_ID.fullmatch(student.id)
         if history.is_named(person, student.name)
     ]
