@@ -82,10 +82,10 @@ class Year:
                 return
             except IdentityQuestion as question:
                 clash = question.clashes[0]
-                if clash.id in (*answers.same, *answers.new) or chance.random() < 0.2:
+                if clash.subject in (*answers.same, *answers.new) or chance.random() < 0.2:
                     return
-                owner = WHO[read_directory(self.workspace).everyone[clash.id].name]
-                (answers.same if owner == WHO[clash.name] else answers.new).append(clash.id)
+                owner = WHO[read_directory(self.workspace).everyone[clash.known].name]
+                (answers.same if owner == WHO[clash.name] else answers.new).append(clash.subject)
 
     def enrol(self):
         student, pupil = self.somebody()

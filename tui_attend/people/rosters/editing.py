@@ -51,14 +51,14 @@ def add_person(
         for member in members:
             if member.id == id:
                 raise AttendError(f"ID {id} is already in {class_name}, as {member.name}.", "Use another ID.")
-        answers = Answers([id] if same_person else [], people if new_person else [])
+        answers = Answers([id, student.name] if same_person else [], [student.name] if new_person else [])
         try:
             editor.write(editor.check(class_name, [*members, student], answers))
         except IdentityQuestion as question:
-            if question.ids[0] == id:
+            if (known := question.clashes[0].known) == id:
                 question.remedy = "If it is the same person, add --same-person. If not, give them an ID of their own."
             else:
-                question.remedy = f"If it is the same person, add them by the ID {question.ids[0]}. "
+                question.remedy = f"If it is the same person, add them by the ID {known}. "
                 question.remedy += "If not, use `tui-attend roster add` with --new-person."
             raise
         _join_roll_calls(editor.register, class_name, student)

@@ -23,9 +23,8 @@ def identify(history: IdHistory, class_name: str, listing: Listing, answers: Ans
     ids = _stated_ids(history, class_name, listing, answers)
     if unnumbered := [entry for entry in entries if entry.row not in ids]:
         ids |= _ids_by_name(history, members, unnumbered, set(ids.values()))
-        listed = [person for person, still in members.items() if still]
-        free = [person for person in dict.fromkeys([*listed, *answers.same]) if person in history.people]
-        ids |= _ids_by_spelling(history, set(free) - set(ids.values()), [e for e in entries if e.row not in ids])
+        free = {person for person, listed in members.items() if listed} | _vouched_for(history, answers)
+        ids |= _ids_by_spelling(history, free - set(ids.values()), [e for e in entries if e.row not in ids])
     unused = history.unused_ids(ids.values()) if len(ids) < len(entries) else iter(())
 
     students, rows = [], defaultdict(list)
@@ -46,6 +45,13 @@ def identify(history: IdHistory, class_name: str, listing: Listing, answers: Ans
     return students
 
 
+def _vouched_for(history: IdHistory, answers: Answers) -> set[str]:
+    """Known people whom the admin has said, by ID or by name, are on this list."""
+    names = {name_key(subject) for subject in answers.same if subject not in history.people}
+    by_name = {id for id, record in history.people.items() if name_key(record.name) in names} if names else set()
+    return by_name | (history.people.keys() & set(answers.same))
+
+
 def _stated_ids(history: IdHistory, class_name: str, listing: Listing, answers: Answers) -> dict[int, str]:
     """By row, the IDs in the file that can be taken at their word. The other rows go by name."""
     members = history.members(class_name)
@@ -60,7 +66,7 @@ def _stated_ids(history: IdHistory, class_name: str, listing: Listing, answers: 
         namesakes = by_name.get(name_key(student.name), set())
         return set() if student.id in namesakes else namesakes
 
-    taken = {clash.id for clash in clashes(history, class_name, list(stated.values()), answers.same)}
+    taken = {clash.known for clash in clashes(history, class_name, list(stated.values()), answers.same)}
     if listing.roll_numbers and (taken or any(map(own_ids, stated.values()))):
         # They count only within a class, and shift when somebody leaves.
         return {row: student.id for row, student in stated.items() if student.id in answers.same}

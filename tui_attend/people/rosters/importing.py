@@ -78,7 +78,7 @@ def _remarks(editor: RosterEditor, roster: CheckedRoster, listing: Listing) -> I
         yield "The file's numbers count only within the class, so it was read by name. Everyone keeps their own ID."
     if new := [s for e, s in rows if s.id not in people and s.id not in e.ids and GENERATED_ID.fullmatch(s.id)]:
         yield f"{counted(len(new), 'student')} with no ID in the file got a new one."
-        keys, listed = {name_key(student.name) for student in new}, {student.id for student in roster.students}
+        keys, listed = {name_key(student.name) for student in new}, {id for e, s in rows for id in (s.id, *e.ids)}
         others = (record for id, record in people.items() if id not in listed and id not in roster.answers.new)
         if namesakes := [f"{record.name} ({record.id})" for record in others if name_key(record.name) in keys]:
             yield f"Taken for other people of the same name: {some_of(namesakes)}. --same-person ID joins them."

@@ -1,5 +1,6 @@
 """What only the admin can say of a roster: whether a row is someone who is known already."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -16,10 +17,10 @@ MOST_TOLD = 3
 
 @dataclass(frozen=True)
 class Answers:
-    """Each holds IDs that an IdentityQuestion asked about."""
+    """Each holds the `subject` of a Clash."""
 
     same: Collection[str] = ()
-    """The row in question is the person who has this ID."""
+    """The row in question is the person who is known."""
     new: Collection[str] = ()
     """It is somebody else, who gets an ID of their own."""
 
@@ -28,25 +29,30 @@ class Answers:
 
 
 class Clash(NamedTuple):
-    id: str
+    """A row that may or may not be someone who is known."""
+
+    subject: str
+    """What an answer names: the ID that they share, or else the name. One ID can raise both questions at once."""
+    known: str
+    """The known person's ID."""
     name: str
-    """On the row in question."""
+    """On the row."""
     told: str
 
 
 class IdentityQuestion(AttendError):
-    """Ask about each of `ids`, and try again with the Answers."""
+    """Ask about each of the `clashes`, and try again with the Answers."""
 
     def __init__(self, found: Sequence[Clash]) -> None:
         more = f"; and {len(found) - MOST_TOLD} more" if len(found) > MOST_TOLD else ""
+        subject = shlex.quote(found[0].subject)
         remedy = (
-            f"If it is the same person, import it with --same-person {found[0].id}. "
-            f"If not, give them an ID of their own, or import it with --new-person {found[0].id}."
+            f"If it is the same person, import it with --same-person {subject}. If not, with --new-person {subject}."
         )
-        if len(found) > 1:
+        if sum(clash.subject == clash.known for clash in found) > 1:
             remedy += " If the numbers only count within the class, import it with --id-column none."
         super().__init__(f"{'; '.join(clash.told for clash in found[:MOST_TOLD])}{more}.", remedy)
-        self.clashes, self.ids = list(found), list(dict.fromkeys(clash.id for clash in found))
+        self.clashes = list(found)
 
 
 def ask_about(
@@ -59,16 +65,11 @@ def ask_about(
     """
     found, moved = clashes(history, class_name, students, answers.same), {}
     for student, earlier in _namesakes_who_refused(history, students, answers.same):
-        if earlier in answers.same:
+        if find_caseless(student.name, answers.same):
             moved[student.id] = earlier
-        elif earlier not in answers.new and student.id not in refusing:
-            found.append(
-                Clash(
-                    earlier,
-                    student.name,
-                    f"{student.name} opted out under the ID {earlier}, but is listed as someone new",
-                )
-            )
+        elif not find_caseless(student.name, answers.new) and student.id not in refusing:
+            told = f"{student.name} opted out under the ID {earlier}, but is listed as someone new"
+            found.append(Clash(student.name, earlier, student.name, told))
     if found:
         raise IdentityQuestion(found)
     return moved
@@ -87,14 +88,9 @@ def clashes(history: IdHistory, class_name: str, students: Sequence[Student], sa
         # Jon Smith's number beside John Smith's name is no correction when both are in the class.
         if history.is_named(student.id, student.name) and student.name not in classmates:
             continue
-        if where := elsewhere.get(student.id):
-            found.append(
-                Clash(student.id, student.name, f"ID {student.id} is {known} in {where}, but {student.name} here")
-            )
-        elif history.has_a_past(student.id):
-            found.append(
-                Clash(student.id, student.name, f"ID {student.id} is on record as {known}, but is {student.name} here")
-            )
+        if (where := elsewhere.get(student.id)) or history.has_a_past(student.id):
+            who = f"{known} in {where}, but" if where else f"on record as {known}, but is"
+            found.append(Clash(student.id, student.id, student.name, f"ID {student.id} is {who} {student.name} here"))
     return found
 
 

@@ -91,19 +91,19 @@ async def _preview(app: "AttendApp", path: Path, class_name: str) -> Preview | N
             choices = choices.with_answer(answer)
         except IdentityQuestion as question:
             first = question.clashes[0]
-            if first.id in (*answers.same, *answers.new):
+            if first.subject in (*answers.same, *answers.new):
                 raise
             options = [
                 Option("new", "Somebody else: give them an ID of their own"),
                 Option("same", "The same person: they keep the face, consent and history"),
             ]
-            if len(question.ids) > 1 and choices.id_column != NO_COLUMN:
-                options.insert(0, Option("names", f"These numbers are no IDs: go by name ({len(question.ids)} clash)"))
+            if sum(clash.subject == clash.known for clash in question.clashes) > 1 and choices.id_column != NO_COLUMN:
+                options.insert(0, Option("names", "Its numbers are no IDs: go by the names"))
             match await app.ask(Choose("Who is this?", options, about=f"{first.told}.")):
                 case "new":
-                    answers = replace(answers, new=[*answers.new, first.id])
+                    answers = replace(answers, new=[*answers.new, first.subject])
                 case "same":
-                    answers = replace(answers, same=[*answers.same, first.id])
+                    answers = replace(answers, same=[*answers.same, first.subject])
                 case "names":
                     choices = replace(choices, id_column=NO_COLUMN)
                 case _:
