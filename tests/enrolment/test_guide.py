@@ -246,3 +246,29 @@ def test_a_camera_with_nobody_before_it_is_given_up(school, camera, monkeypatch)
 def test_the_app_can_draw_progress_without_opencv():
     code = "import sys, tui_attend.enrolment.progress; sys.exit('cv2' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def many_people():
+    return [photo for student in (*STUDENTS, NEWCOMER) for photo in enrolment_photos(student.id)[:1]]
+
+
+@pytest.mark.parametrize("engine_name", SLOW_SFACE)
+def test_a_folder_of_many_people_is_refused_but_not_one_with_strays(school, tmp_path):
+    (everyone := tmp_path / "everyone").mkdir()
+    for number, photo in enumerate(many_people()):
+        shutil.copyfile(photo, everyone / f"{number}.pgm")
+    for option in ("--photos", "--source"):
+        with pytest.raises(AttendError, match="several people"):
+            invoke(school, "enroll", NEWCOMER.id, option, everyone, "--yes")
+    assert not (school.faces / NEWCOMER.id).exists()
+    phone = copy_photos(NEWCOMER.id, tmp_path / "phone")
+    for stray in ("0.pgm", "1.pgm"):
+        shutil.copyfile(everyone / stray, phone / f"stray-{stray}")
+    assert len(enrol(school, phone)[0].photos) >= POSES
+
+
+@pytest.mark.parametrize("engine_name", SLOW_SFACE)
+def test_a_video_of_a_queue_is_refused(school, tmp_path):
+    frames = [scene(student.id) for student in (*STUDENTS, NEWCOMER) for _ in range(20)]
+    with pytest.raises(AttendError, match="several people"):
+        enrol(school, write_video(tmp_path / "queue.mp4", frames))

@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_attend.enrolment.heads import SAME_PICTURE, Comparer, Head
 from tui_attend.enrolment.looks import Look
+from tui_attend.enrolment.one_person import shows_one_person
 from tui_attend.enrolment.progress import Slot, Step
 from tui_attend.enrolment.shots import SAME_FACE, Shot
 from tui_attend.errors import AttendError, UnusablePhoto
@@ -48,6 +49,10 @@ class Album:
         slots = (*filled, *[Slot("photo")] * (self._wanted - len(filled)))
         current = len(filled) if len(filled) < self._wanted else None
         return Step("Reading the photos", hint, slots, current, preview, "", complete=False)
+
+    def shows_one_person(self) -> bool:
+        kept = self._kept.values()
+        return shows_one_person(self._engine.name, [s.description for _, s in kept], [h.palette for h, _ in kept])
 
     def finish(self) -> list[Shot]:
         for path in self._of_somebody_else():

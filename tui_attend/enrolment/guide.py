@@ -14,7 +14,7 @@ from tui_attend.enrolment.watching import Watch
 from tui_attend.errors import AttendError
 from tui_attend.files import locked
 from tui_attend.people.consent import OPTED_OUT, barred
-from tui_attend.people.names import Student
+from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import add_photo
 from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.training.trainer import Trainer
@@ -61,6 +61,13 @@ def enrol(
                 gave_up = taker.idle > GIVES_UP and (not address or address.live)
                 if all(taker.sitting.shots) or gave_up or enough():
                     break
+    # Before a camera, the admin sees whose photos are taken, and others may well pass by.
+    if address and not address.live and not stop.is_set() and not taker.shows_one_person():
+        raise AttendError(
+            f"{address.target} seems to show several people, so nothing was saved.",
+            f"Use photos or a video of {student.name} alone. "
+            f"Photos that are surely theirs can be copied into {workspace.faces / folder_name(student.id)}.",
+        )
     shots = taker.finish()
     step = replace(taker.step(), prompt="Comparing with everyone who is enrolled", current=None)
     captured = Captured((), False, passed_over=tuple(taker.passed_over) if isinstance(taker, Album) else ())

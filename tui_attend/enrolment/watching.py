@@ -1,13 +1,15 @@
 """Enrolling from a camera or a video: frames in, steps out."""
 
-from tui_attend.enrolment.looks import NO_PICTURE, Finder
+from tui_attend.enrolment.heads import Head
+from tui_attend.enrolment.looks import NO_PICTURE, Finder, Look
+from tui_attend.enrolment.one_person import shows_one_person
 from tui_attend.enrolment.progress import Slot, Step
 from tui_attend.enrolment.shots import Shot
 from tui_attend.enrolment.sitting import SOMEONE_ELSE, Sitting
 from tui_attend.errors import UnusablePhoto
 from tui_attend.session.preview import Preview
 from tui_attend.vision.engine import Engine
-from tui_attend.vision.faces import Image
+from tui_attend.vision.faces import Image, Vector
 from tui_attend.vision.sightings import FaceInView
 from tui_attend.vision.sources.frame import Frame
 
@@ -17,6 +19,8 @@ STAYS = 1.5
 """Seconds for which another face must stay to count as another person."""
 MERE_BYSTANDER = 3
 """Someone who gave no more photos than this was only in view, as the previous student may be."""
+_GLIMPSE_EVERY, _MOST_GLIMPSES = 0.5, 200
+"""Seconds between the faces that stand for a whole video. They are thinned out whenever there are this many."""
 
 
 class Watch:
@@ -25,6 +29,9 @@ class Watch:
         self.sitting = Sitting(wanted)
         self._at = self._other_face_for = 0.0
         self._warning = ""
+        self._engine_name = engine.name
+        self._glimpses: list[tuple[Vector, Vector]] = []
+        self._glimpse_every, self._next_glimpse = _GLIMPSE_EVERY, 0.0
         self.idle = 0.0
         """Seconds since the latest photo."""
 
@@ -43,13 +50,18 @@ class Watch:
         slots = tuple(shot.slot if shot else Slot(pose) for pose, shot in zip(sitting.plan, sitting.shots, strict=True))
         return Step(sitting.prompt, hint, slots, sitting.current, preview, self._warning, complete=False)
 
+    def shows_one_person(self) -> bool:
+        return shows_one_person(self._engine_name, [d for d, _ in self._glimpses], [p for _, p in self._glimpses])
+
     def finish(self) -> list[Shot]:
         self.sitting.fill_with_spares()
         return [shot for shot in self.sitting.shots if shot]
 
     def _consider(self, image: Image, seconds: float) -> str:
         try:
-            self.sitting.see(self._finder.look(image), seconds)
+            look = self._finder.look(image)
+            self._glimpse(look)
+            self.sitting.see(look, seconds)
         except UnusablePhoto as error:
             self._other_face_for += seconds if error.cause == SOMEONE_ELSE else 0
             if self._other_face_for >= STAYS and self.sitting.taken <= MERE_BYSTANDER:
@@ -59,3 +71,10 @@ class Watch:
             return error.cause
         self._other_face_for = 0.0
         return ""
+
+    def _glimpse(self, look: Look) -> None:
+        if self._at >= self._next_glimpse:
+            self._glimpses.append((look.description, Head(look).palette))
+            if len(self._glimpses) >= _MOST_GLIMPSES:
+                self._glimpses, self._glimpse_every = self._glimpses[::2], 2 * self._glimpse_every
+            self._next_glimpse = self._at + self._glimpse_every
