@@ -99,6 +99,7 @@ DAILY_SLIPS = {
     "status deleted": lambda s: shift(s, ("C", 2), ("C", 7), rows=-1),
     "ID and name deleted": lambda s: shift(s, ("A", 2), ("B", 7), rows=-1),
     "cell inserted in a row": lambda s: shift(s, ("D", 0), ("F", 0), cols=1),
+    "cell inserted before an ID": lambda s: shift(s, ("A", 0), ("F", 0), cols=1),
     "cell deleted in a row": lambda s: shift(s, ("D", 0), ("F", 0), cols=-1),
 }
 TERM_SLIPS = {

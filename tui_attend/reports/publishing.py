@@ -288,10 +288,16 @@ class _Publisher:
         is_unknown = not (record.written or record.read)
         is_news = self.take(book, path, path.name, again=is_unknown or record.read_edition == edition)
         is_stale = bool(record.written) and edition != record.written_edition  # an older copy has taken its place
-        if is_stale or (is_news and (record.written or _TERM_NAME.fullmatch(name))):
+        if is_stale or (is_news and self._is_published(name)):
             self._index.due.add(name)
         elif is_unknown:
             record.written_edition = edition
+
+    def _is_published(self, name: str) -> bool:
+        """Whether tui-attend writes a workbook of this name, and so replaces a teacher's file that has it."""
+        with self._workspace.register() as register:
+            days = {day_name(session.day) for session in register.sessions(self._class_name)}
+        return name in {*days, "term.xlsx"} or bool(self._index.record(name).written)
 
     def _set_aside(self, path: Path) -> str:
         """Take in and keep whatever someone else saved here. Return the stamp of what that was."""

@@ -16,6 +16,8 @@ from tui_attend.reports.workbooks import alignment, labels, layout
 from tui_attend.reports.workbooks.baseline import TITLE, Baseline
 
 _TIME = re.compile(r"\d\d?:\d\d:\d\d")
+_BY_A_PERSON = re.compile(r"(by hand|review) \(")
+"""How format 1 began a How decided cell that may be the only one of its kind."""
 
 
 class Field(StrEnum):
@@ -204,7 +206,10 @@ class _Table:
 
     def _report(self, relabellings: list[str], slipped: bool) -> None:
         self._book.contradictions += relabellings
-        if slipped or sum(map(bool, self._doubts)) >= 2:
+        names = self._baseline.names
+        strangers = [pair for pair in zip(self._ids, self._names, strict=True) if pair[0] not in names]
+        changed_column = any(name in names or person in names.values() for person, name in strangers)
+        if slipped or changed_column or sum(map(bool, self._doubts)) >= 2:
             self._book.contradictions.append(f"cells in “{self._tab}” were sorted or shifted apart from their rows")
 
     def _column(self, heading: str) -> list[str]:
@@ -249,17 +254,19 @@ class _Table:
             return True
         if alignment.were_exchanged((tidy(how), hows[row]) for row, (_, how) in written):
             return True
-        # A workbook with no details in its baseline still shows who the camera saw.
+        # A workbook of format 1 has no details in its baseline, but still shows who the camera saw.
         came = {(hows[row].partition(",")[0], marks[person] in ("Present", "Late")) for row, person in rows}
         if {("camera", False), ("not seen", True)} <= came:
             return True
-        wordings = {tidy(how) for _, (_, how) in written} or {how for how in hows if how and not _TIME.search(how)}
         beside = [self._column(heading) for heading in (layout.STATUS, layout.ARRIVED, layout.NOTE)]
-        return layout.HOW in self._headings and any(
-            tidy(column[row]) in wordings - {hows[row]} and (hows[row] not in wordings or not written)
-            for row, _ in rows
-            for column in beside
-        )
+        for row, person in rows if layout.HOW in self._headings else ():
+            texts = [tidy(column[row]) for column in beside]
+            if (session, person) in details:
+                if (how := tidy(details[session, person][1])) != hows[row] and how in texts:
+                    return True
+            elif any(text and text != hows[row] and (text in hows or _BY_A_PERSON.match(text)) for text in texts):
+                return True
+        return False
 
     def _slipped_sideways(self, known: dict[int, int]) -> bool:
         """Whether a student's marks have moved along their row, or the headings have moved above them."""

@@ -18,7 +18,7 @@ async def settle_workbook(app: "AttendApp", dispute: Dispute) -> None:
     assert held
     options = [Option(_DISMISS, "Dismiss it", "the register stands")]
     if held.can_stay:
-        options.append(Option(_AS_WRITTEN, "Take it as it is", "by ID, for the session it was written for"))
+        options.append(Option(_AS_WRITTEN, "Take it as it is", "by ID, for its own session"))
     if held.can_move:
         options.append(Option(_ELSEWHERE, "Take it for another session", "choose which"))
     about = f"{dispute.session.class_name}: {dispute.problem} The teacher's file is {held.kept}"
