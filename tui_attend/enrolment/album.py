@@ -17,7 +17,7 @@ from tui_attend.vision.engine import Engine
 from tui_attend.vision.faces import unit
 from tui_attend.vision.photos import PHOTO_SUFFIXES, read_photo
 from tui_attend.vision.sightings import FaceInView
-from tui_attend.vision.stills import main_face
+from tui_attend.vision.stills import upright_portrait
 
 MOST_FILES = 200
 _COMPARED = 3
@@ -63,8 +63,7 @@ class Album:
     def _look(self, path: Path) -> Look:
         if path.suffix.lower() not in PHOTO_SUFFIXES or not path.is_file():
             raise UnusablePhoto("not a photo")
-        image = read_photo(path, portrait=True)
-        return Look(self._engine, image, main_face(self._engine, image))
+        return Look(self._engine, *upright_portrait(self._engine, read_photo(path, portrait=True)))
 
     def _refuse_repeat(self, head: Head) -> None:
         nearest = sorted(self._kept, key=lambda path: -float(self._kept[path][0].outline @ head.outline))

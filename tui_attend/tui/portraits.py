@@ -16,11 +16,11 @@ def portrait(workspace: Workspace, path: Path, *, whole: bool = False) -> Previe
     from tui_attend.vision.engines import load_engine
     from tui_attend.vision.models import models_folder
     from tui_attend.vision.photos import read_photo
-    from tui_attend.vision.stills import main_face
+    from tui_attend.vision.stills import upright_portrait
 
     image = read_photo(path)
     if not whole:
         with suppress(AttendError):
-            face = main_face(load_engine(workspace.settings().engine, models_folder()), image)
+            image, face = upright_portrait(load_engine(workspace.settings().engine, models_folder()), image)
             image = image[face.box.grown(MARGIN).slices()]
     return Preview.of(image, (), SIZE)

@@ -19,6 +19,10 @@ from tui_attend.vision.sightings import FaceInView
 CLOSE_UP, PORTRAIT, SNAPSHOT, CROWD = 1 / 4, 1 / 10, 1 / 30, 1 / 90
 MAIN_FACE = 1.4  # how much more prominent than the next face the subject of a photo is
 CLEAR_ENOUGH = 0.5  # to enrol from: smeared faces all resemble each other
+SURE = 0.9  # a confidence that detectors hardly ever give a face that is the wrong way up
+MOST_LEAN = 45  # degrees; a head that leans more is nearer upright in a turned photo
+AS_SAVED = 1.15  # how much likelier a photo is taken to be the right way up as it was saved
+TURNS = (cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180)
 COLOURS = {"recognised": (80, 200, 60), "doubtful": (0, 190, 255)}
 UNNAMED = (255, 140, 60)  # blue, which shows on a black and white photo too
 
@@ -29,17 +33,52 @@ def study(engine: Engine, path: Path) -> Sample:
 
 
 def study_image(engine: Engine, image: Image) -> Sample:
-    face = main_face(engine, image)
+    image, face = upright_portrait(engine, image)
     crop = engine.aligner.align(image, face)
     if quality(engine.eyesight, image, face, crop) < USABLE or clarity(engine.eyesight, face, crop) < CLEAR_ENOUGH:
         raise UnusablePhoto("face too small, blurred or turned away", "Use a sharp photo that shows both eyes.")
     return engine.descriptor.sample(crop)
 
 
+def upright_portrait(engine: Engine, image: Image) -> tuple[Image, Face]:
+    """The photo, turned if it lies sideways or upside down, and its `main_face`.
+
+    Detectors find false faces in such a photo, so the other ways up are tried unless a large face is beyond doubt.
+    """
+    side, faces = math.sqrt(image.shape[0] * image.shape[1]), _portrait_search(engine, image)
+    widest = max((face.box.width for face in faces if abs(face.roll) <= MOST_LEAN), default=0)
+    best, conviction = image, AS_SAVED * _conviction(faces)
+    for turn in TURNS:
+        if any(f.confidence >= SURE and abs(f.roll) <= MOST_LEAN and f.box.width >= PORTRAIT * side for f in faces):
+            break
+        turned = cv2.rotate(image, turn)
+        if widest:  # a rival to a face that was found is not much smaller, and is quickly searched for
+            smallest = max(engine.eyesight.width[0], PORTRAIT * side, 0.4 * min(widest, 2 * CLOSE_UP * side))
+            found = engine.detector.detect(turned, min(smallest, widest), max(image.shape))
+        else:
+            found = _portrait_search(engine, turned)
+        if _conviction(found) > conviction:
+            best, faces, conviction = turned, found, _conviction(found)
+    return best, _most_prominent(best, faces)
+
+
 def main_face(engine: Engine, image: Image) -> Face:
-    """The face that a photo is of. Raises UnusablePhoto if there is none, or no telling which."""
+    """The face that an upright photo is of. Raises UnusablePhoto if there is none, or no telling which."""
+    return _most_prominent(image, _portrait_search(engine, image))
+
+
+def _portrait_search(engine: Engine, image: Image) -> list[Face]:
     # The last search steps through other sizes, and finds a face that fell between those of the first two.
-    faces = _search(engine, image, PORTRAIT) or _search(engine, image, SNAPSHOT) or _search(engine, image, CLOSE_UP)
+    return _search(engine, image, PORTRAIT) or _search(engine, image, SNAPSHOT) or _search(engine, image, CLOSE_UP)
+
+
+def _conviction(faces: list[Face]) -> float:
+    """How strongly these finds suggest that a photo is the right way up. False ones tend to be unsure and small."""
+    odds = (f.box.width**0.4 / max(1 - f.confidence, 0.05) / (1 if abs(f.roll) <= MOST_LEAN else 2) for f in faces)
+    return float(max(odds, default=0))
+
+
+def _most_prominent(image: Image, faces: list[Face]) -> Face:
     if not faces:
         raise UnusablePhoto("no face", "Use a photo that shows the face from the front.")
     height, width = image.shape[:2]

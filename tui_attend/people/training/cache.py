@@ -18,7 +18,7 @@ from tui_attend.vision.gallery import mean_description
 
 SIGNATURE = 1024
 """The most numbers in a folder's signature."""
-_VERSION = 3
+_VERSION = 4
 """Raised when the tables change, or when photos that were passed over deserve another try."""
 
 # Paths are bytes, because a file's name need not be UTF-8.
