@@ -60,6 +60,8 @@ DOUBTS = [
     *(("Flag", value) for value in ("x", "✓", "0", "N", "refused", "nein", "否", "FALSE")),
     ("Consent (1 = no)", "1"),
     ("Do not photograph", "x"),
+    ("Photo matching", "No"),
+    ("Opted out via email", "Yes"),
     ("Photos and face recognition consent", "No"),
     ("Happy with the new system this year?", "No"),
     ("Active (face recognition)", "No"),
@@ -74,6 +76,7 @@ DOUBTS = [
 ORDINARY = [
     *((heading, "No") for heading in ("Paid", "Bus", "SEN", "Free school meals", "Bus pass", "Week 3", "04/01")),
     *((heading, "Yes") for heading in ("Consent (trips)", "Photo consent", "Medical consent", "Newsletter opt out")),
+    *(("Ethnicity", "Refused"), ("Not paid", "x"), ("Country", "NO")),
     *(("Gender", "F"), ("Year", "1"), ("Group", "N"), ("Fees", "declined"), ("Trip consent", "refused")),
     *(("Notes", "sits by the door"), ("Mother", "Cara Stone"), ("Biometric ID", "20417"), ("Permission", "")),
     *(("Fotoeinwilligung", "ja"), ("Pagado", "No"), ("是否住校", "否"), ("Quiz 1 (5501)", "0"), ("Opt out", "No")),

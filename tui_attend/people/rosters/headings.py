@@ -75,12 +75,12 @@ def is_about_something_else(heading: str) -> bool:
     found = set(kinds)
     if "face" in found or kinds.count(UNKNOWN) > _MOST_UNKNOWN_WORDS:
         return False
-    if "picture" in found:  # "Do not photograph" may well cover a camera at the door
-        return found.isdisjoint({"opt_out", "refused", "not"})
+    if "picture" in found:  # "Do not photograph" and "Attendance by photo" may well mean the camera at the door
+        return found.isdisjoint({"opt_out", "refused", "not", UNKNOWN})
     if "matter" in found:
         return not ("not" in found and found & ABOUT_CONSENT)
     is_a_day = found == {DIGITS}
-    return is_a_day or ("ordinary" in found and found.isdisjoint({*ABOUT_CONSENT, "not"}))
+    return is_a_day or ("ordinary" in found and found.isdisjoint(ABOUT_CONSENT) and not {"not", UNKNOWN} <= found)
 
 
 def _listed_role(heading: str) -> Role | None:
