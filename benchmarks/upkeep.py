@@ -19,6 +19,7 @@ PHOTOS, PHOTO_SIZE, CLASS = 15, 20_000, 30
 
 def fill_school(workspace: Workspace, people: int) -> None:
     fill(workspace, 200, 180)
+    (workspace.root / "export.csv").rename(workspace.rosters / "lab.csv")
     for first in range(0, people, CLASS):
         ids = [f"s{number}" for number in range(first, min(first + CLASS, people))]
         (workspace.rosters / f"{first}.csv").write_text("id,name\n" + "".join(f"{id},Student {id}\n" for id in ids))
