@@ -25,6 +25,7 @@ from tui_attend.vision.stills import main_face, study
 RATE = 5  # frames a second; a session passes over any more
 HEAD, FACE = 240, 120  # pixels across a cut-out, and across the face in it
 TIGHT_CROP = (112, 92)  # the AT&T photographs, which are all head
+SKIN = (0.78, 0.94, 1.2)  # tints them: a grey face in a room of colours is a print
 
 Place = tuple[float, float, float]
 """The middle of a face, and its width."""
@@ -57,7 +58,9 @@ class Camera:
         """Until a second after the last has left."""
         width, height = self.size
         random = np.random.default_rng(0)
-        room = cv2.resize(random.integers(70, 170, (6, 8, 3), np.uint8), self.size, interpolation=cv2.INTER_CUBIC)
+        patches = random.integers(70, 170, (6, 8, 3), np.uint8)
+        muted = (0.7 * patches[..., :1] + 0.3 * patches).astype(np.uint8)  # in a rainbow, any face looks printed
+        room = cv2.resize(muted, self.size, interpolation=cv2.INTER_CUBIC)
         grain = random.normal(0, self.noise, (height + 64, width, 3)).round().astype(np.int8)
         for number in range(round(RATE * (max(each.leaves for each in appearances) + 1))):
             at, frame = number / RATE, room.copy()
@@ -187,6 +190,7 @@ def head(photo: Path) -> Image:
     """A square around the face. YuNet finds it whichever engine is on trial, so that all see the same film."""
     image = read_photo(photo)
     if image.shape[:2] == TIGHT_CROP:
+        image = cv2.transform(image, np.diag(SKIN).astype(np.float32))
         return cv2.warpAffine(
             image, similarity((46, 62), (FACE, FACE), FACE / 78, 0), (HEAD, HEAD), borderMode=cv2.BORDER_REPLICATE
         )

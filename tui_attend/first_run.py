@@ -6,7 +6,7 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.settings import save_settings
 from tui_attend.vision.engines import ENGINES, require_engine
-from tui_attend.vision.models import Progress, download_models, install_models
+from tui_attend.vision.models import Progress, download_models, install_models, lacks_needed_models
 from tui_attend.workspace import Workspace
 
 
@@ -14,6 +14,7 @@ from tui_attend.workspace import Workspace
 class Choice:
     engine: str
     why_not_sface: AttendError | None = None
+    why_no_liveness: AttendError | None = None
 
 
 def set_up(workspace: Workspace, engine: str | None, progress: Progress) -> Choice:
@@ -22,7 +23,7 @@ def set_up(workspace: Workspace, engine: str | None, progress: Progress) -> Choi
     require_engine(choice.engine)
     if ENGINES[choice.engine].models:
         try:
-            download_models(progress)
+            choice = Choice(choice.engine, why_no_liveness=_get_models(None, progress))
         except AttendError as error:
             if engine or workspace.exists():
                 raise
@@ -31,11 +32,23 @@ def set_up(workspace: Workspace, engine: str | None, progress: Progress) -> Choi
     return choice
 
 
-def switch_to_sface(workspace: Workspace, source: Path | None, progress: Progress) -> None:
+def switch_to_sface(workspace: Workspace, source: Path | None, progress: Progress) -> Choice:
     """Get the models, from a folder or the hub. Where there is no workspace yet, they wait for one."""
-    if source:
-        install_models(source)
-    else:
-        download_models(progress)
+    choice = Choice("sface", why_no_liveness=_get_models(source, progress))
     if workspace.exists():
         save_settings(workspace.settings_file, engine="sface")
+    return choice
+
+
+def _get_models(source: Path | None, progress: Progress) -> AttendError | None:
+    """Return why the liveness model could not be had. Raises AttendError if one that `sface` needs could not."""
+    try:
+        if source:
+            install_models(source)
+        else:
+            download_models(progress)
+    except AttendError as error:
+        if lacks_needed_models():
+            raise
+        return error
+    return None

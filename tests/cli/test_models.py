@@ -61,12 +61,12 @@ def small_model(monkeypatch):
 
 
 @needs_models
-def test_first_set_up_fetches_both_files_once(fresh, hub):
+def test_first_set_up_fetches_each_file_once(fresh, hub):
     hub.files = {f"/{f.repository}/resolve/main/{f.name}": (MODELS / f.name).read_bytes() for f in models.FILES}
     assert "100%" in attend(fresh, "init").stderr
     assert (fresh.settings().engine, models.missing_models()) == ("sface", [])
     invoke(fresh, "init")
-    assert len(hub.asked) == 4
+    assert len(hub.asked) == 6
 
 
 def test_a_refusal_chooses_lbph_and_says_how_to_upgrade(fresh, hub):

@@ -109,7 +109,7 @@ def test_someone_enrolled_in_mid_session_is_named_where_they_stand(bench, galler
 
 
 def test_an_empty_gallery_counts_faces(bench):
-    assert bench.watch(bench.enrol({}), SMALL.film([standing("006", 0, 2)])) == [Unrecognised(0)]
+    assert bench.watch(bench.enrol({}), SMALL.film([standing("006", 0, 2)])) == [Unrecognised(0, frozenset())]
 
 
 @pytest.mark.parametrize("every", [1, 5], ids=["5 a second", "1 a second"])

@@ -40,6 +40,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
                     "session": waiting.roll.session.number,
                     "seconds": round(waiting.doubt.seen - waiting.roll.session.starts, 3),
                     "candidates": [{"id": person, "score": score} for person, score in waiting.doubt.candidates],
+                    "picture": waiting.doubt.picture,
                     "crop": waiting.crop and str(waiting.crop),
                 }
                 for waiting in queue
@@ -55,7 +56,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
                 doubt.number,
                 session.class_name,
                 f"{session.day} {clock(doubt.seen)}",
-                candidates,
+                f"Looks like a picture: {candidates}" if doubt.picture else candidates,
                 waiting.crop or "none kept",
             )
         )

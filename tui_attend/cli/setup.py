@@ -8,7 +8,7 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace
-from tui_attend.first_run import set_up, switch_to_sface
+from tui_attend.first_run import Choice, set_up, switch_to_sface
 from tui_attend.session.corrections import find_session, read_roll
 from tui_attend.settings import FIELDS, parse_setting, save_settings
 from tui_attend.vision.engines import ENGINES
@@ -30,7 +30,13 @@ def _set_up(workspace: Workspace, engine: str | None) -> str:
             f"{choice.why_not_sface.cause} Using the lbph engine, which needs no download but misses more faces."
         )
         output.remark(f"To upgrade to sface: {choice.why_not_sface.remedy}")
+    _warn_of_liveness(choice)
     return choice.engine
+
+
+def _warn_of_liveness(choice: Choice) -> None:
+    if error := choice.why_no_liveness:
+        output.remark(f"{error.cause} Until it is there, a photo held up to the camera may be marked. {error.remedy}")
 
 
 @click.command()
@@ -87,13 +93,14 @@ def init(workspace: Workspace, engine: str | None) -> None:
     "source",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Copy the two .onnx files from this folder, for a PC with no network.",
+    help="Copy the three .onnx files from this folder, for a PC with no network.",
 )
 @click.pass_obj
 def models(workspace: Workspace, source: Path | None) -> None:
     """Get the face models, and switch to the sface engine."""
     with output.progress("Fetching the face models") as progress:
-        switch_to_sface(workspace, source, progress)
+        choice = switch_to_sface(workspace, source, progress)
+    _warn_of_liveness(choice)
     output.say(f"The models are in {models_folder()}.")
     if workspace.exists():
         output.say("The engine is now sface, from the next session on. `tui-attend train` gets it ready.")

@@ -26,13 +26,15 @@ def _told(event: Event, person: str, earlier: dict[int, Entry]) -> str | None:
         case Kind.UNDONE:
             return next((f"undid “{earlier[n].what}”" for n in event.detail["events"] if n in earlier), None)
         case Kind.DOUBT if any(who == person for who, _ in event.detail["candidates"]):
-            return "saw an unsure match"
+            return "saw what looked like a picture of them" if event.detail.get("picture") else "saw an unsure match"
         case Kind.REVIEWED if event.person != person and event.detail["doubt"] in earlier:
             return "rejected the match"
         case Kind.CONFIRMED | Kind.CANCELLED:
             return f"{event.kind} the session"
         case _ if event.person != person:
             return None
+        case Kind.SEEN if event.detail.get("photo"):
+            return "recognised them in a photo, with no check that they were there in person"
         case Kind.MARKED:
             return f"marked {event.detail['status']}"
         case Kind.DISPUTED:

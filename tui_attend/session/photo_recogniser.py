@@ -31,7 +31,7 @@ class PhotoRecogniser:
             return Unrecognised(at)
         if self._engine.proposes_only:
             return Doubtful(((face.person, face.score),), at, review_crop(image, face.box))
-        return Recognised(face.person, at, at, face.score)
+        return Recognised(face.person, at, at, face.score, photo=True)
 
     def finish(self) -> list[Sighting]:
         self.in_view = []

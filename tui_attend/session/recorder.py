@@ -83,11 +83,12 @@ class Recorder:
                 if self._markable(sighting.person) and seen < self._first_seen.get(sighting.person, float("inf")):
                     self._first_seen[sighting.person] = seen
                     detail = {"decided": self._origin + sighting.decided, "score": round(float(sighting.score), 3)}
+                    detail |= {"photo": True} if sighting.photo else {}
                     self._add(Event(Kind.SEEN, seen, sighting.person, detail=detail))
             elif isinstance(sighting, Doubtful):
                 self._doubt(sighting, seen)
             else:
-                self._add(Event(Kind.UNRECOGNISED, seen))
+                self._unrecognised(seen, sighting.could_be)
 
     def end(self, kind: Kind, at: float) -> None:
         """Check `saved` afterwards, and `flush` until it is."""
@@ -119,13 +120,18 @@ class Recorder:
         candidates = [[person, round(float(score), 3)] for person, score in doubt.candidates if self._markable(person)]
         people = frozenset(person for person, _ in doubt.candidates if self._markable(person))
         if not people:
-            self._add(Event(Kind.UNRECOGNISED, seen))
+            self._unrecognised(seen, people)
         elif any(seen < self._first_seen.get(person, float("inf")) for person in people):
             self._doubts[people] += 1
             if self._doubts[people] <= DOUBTS_FOR_A_CANDIDATE * len(people):
-                self._add(Event(Kind.DOUBT, seen, detail={"candidates": candidates}), doubt.crop)
+                detail = {"candidates": candidates} | ({"picture": True} if doubt.picture else {})
+                self._add(Event(Kind.DOUBT, seen, detail=detail), doubt.crop)
             else:
-                self._add(Event(Kind.UNRECOGNISED, seen))
+                self._unrecognised(seen, people)
+
+    def _unrecognised(self, seen: float, could_be: frozenset[str] | None) -> None:
+        detail = {} if could_be is None else {"could_be": sorted(filter(self._markable, could_be))}
+        self._add(Event(Kind.UNRECOGNISED, seen, detail=detail))
 
     def _markable(self, person: str) -> bool:
         return person in self._seats and not self._excluded.get(person) and not self._exclusions.reason(person)

@@ -54,6 +54,11 @@ class Matcher(Protocol):
         """People in whose folder no one face has a majority. Their scores stay too low for a name."""
 
 
+class LivenessModel(Protocol):
+    def odds(self, image: Image, face: Face) -> float | None:
+        """The log-odds that the face is a person and no picture. None if it cannot say."""
+
+
 @runtime_checkable
 class SlowLearner(Protocol):
     """A matcher whose `fit` may take minutes."""
@@ -94,6 +99,10 @@ class Thresholds:
     """How many looks must each favour a person, with a score of `review` or more, for a mark."""
     weight: float = 0.5
     """The least that the qualities of the looks that favour the person, each from 0 to 1, add up to."""
+    ruled_out: tuple[float, float] = (-math.inf, -math.inf)
+    """A face that scores less for a student is not theirs: in the poorest of looks, and in good ones."""
+    outscored: float = math.inf
+    """Nor is a likely match of somebody else, whose score is ahead of theirs by this much."""
 
 
 @dataclass(frozen=True)
@@ -145,3 +154,4 @@ class Engine:
     pace: Pace = Pace()
     proposes_only: bool = False
     """Too error-prone to mark anybody: its matches wait for review."""
+    liveness: LivenessModel | None = None

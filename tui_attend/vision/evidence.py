@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_attend.vision.engine import Engine
+from tui_attend.vision.engine import Engine, Thresholds
 from tui_attend.vision.faces import Vector, unit
 from tui_attend.vision.gallery import Gallery, Match
 
@@ -13,6 +13,8 @@ MOST_LOOKS = 12
 FADING = 0.93  # of a look's claim to be kept, with each later look
 FREE_TRIES = 12
 REPEATING = 6  # a cosine to this power is how much of one look another repeats
+WELL_SEEN = 2.0  # poor looks of this weight in all rule out as much as one good look
+TOO_POOR = 0.3  # quality, below which a face may score anything for its own student
 DETAILED = 0.6  # clarity, from which a stranger scores as high as in the best of looks
 
 
@@ -112,6 +114,19 @@ class Evidence:
         return self._reaches(self._engine.thresholds.review)
 
     @property
+    def elsewhere(self) -> bool:
+        """Whether the face is that of somebody from another class."""
+        return self.match is not None and self.match.elsewhere
+
+    @property
+    def could_be(self) -> frozenset[str]:
+        """Those of the gallery whom the looks do not rule out."""
+        if self.match is None:
+            return frozenset(self._gallery.people)
+        clearness = max(min(1.0, self.weight / WELL_SEEN), *(look.quality for look in self.looks))
+        return not_ruled_out(self._engine.thresholds, self.match, clearness)
+
+    @property
     def convincing(self) -> bool:
         """Whether the face in view, at its latest look, can be marked."""
         limits, support = self._engine.thresholds, self.support()
@@ -141,6 +156,20 @@ class Evidence:
         self.looks = looks
         self.mean = unit(_worth(looks) @ np.stack([look.embedding for look in looks]))
         self.match = self._gallery.match(self._engine, self.mean)
+
+
+def not_ruled_out(limits: Thresholds, match: Match, quality: float) -> frozenset[str]:
+    """Whose face it could be, given a look of this quality."""
+    if match.elsewhere:
+        return frozenset()
+    poorest, good = limits.ruled_out
+    # A student's own score is safely high only in the very best looks.
+    bar = poorest if poorest == good else poorest + (good - poorest) * quality**3
+    if quality < TOO_POOR:
+        bar = -math.inf
+    if match.score >= limits.review:
+        bar = max(bar, match.score - limits.outscored)
+    return frozenset(person for person, score in match.scores.items() if score >= bar)
 
 
 def _worth(looks: list[Look]) -> Vector:

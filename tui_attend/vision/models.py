@@ -1,4 +1,4 @@
-"""The `sface` engine's two model files: where they live, and fetching or installing them."""
+"""The model files: where they live, and fetching or installing them."""
 
 import hashlib
 import os
@@ -23,6 +23,8 @@ class ModelFile:
     name: str
     size: int
     sha256: str
+    needed: bool = True
+    """Whether the `sface` engine cannot run without it."""
 
     def matches(self, content: bytes) -> bool:
         return hashlib.sha256(content).hexdigest() == self.sha256
@@ -44,7 +46,15 @@ SFACE = ModelFile(
     10_667_852,
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
-FILES = (YUNET, SFACE)
+MINIFASNET = ModelFile(
+    "yakhyo/uniface-weights",
+    "minifasnet_v2.onnx",
+    1_743_581,
+    "b32929adc2d9c34b9486f8c4c7bc97c1b69bc0ea9befefc380e4faae4e463907",
+    needed=False,
+)
+FILES = (YUNET, SFACE, MINIFASNET)
+"""Those that are needed come first, so that a failure to get the others leaves them in place."""
 
 Progress = Callable[[int, int], None]
 """Told how many bytes have come, and of how many."""
@@ -63,10 +73,23 @@ def missing_models() -> list[ModelFile]:
     return [file for file in FILES if not file.is_in(models_folder())]
 
 
+def lacks_needed_models() -> bool:
+    return any(file.needed for file in missing_models())
+
+
+def liveness_warning() -> str | None:
+    """What to tell the admin of a PC that has no liveness model."""
+    if MINIFASNET.is_in(models_folder()):
+        return None
+    return (
+        f"The liveness model {MINIFASNET.name} is missing or damaged, so a photo held up to the camera may be marked."
+    )
+
+
 def require_models(engine: str) -> None:
     """Raises AttendError unless the engine has all that it needs to run."""
     require_engine(engine)
-    if ENGINES[engine].models and (missing := missing_models()):
+    if ENGINES[engine].models and (missing := [file for file in missing_models() if file.needed]):
         raise AttendError(f"{models_folder() / missing[0].name} is missing or damaged.", HOW_TO_GET_THEM)
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import Evidence, Look
-from tui_attend.vision.faces import Image, Vector
+from tui_attend.vision.faces import Face, Image, Vector
 from tui_attend.vision.gallery import Gallery
+from tui_attend.vision.liveness import has_colour
 from tui_attend.vision.motion import CELL
 from tui_attend.vision.quality import USABLE, appearance, clarity, quality
+from tui_attend.vision.scenery import Scenery, View
 from tui_attend.vision.sightings import FaceInView, Recognised, Sighting, review_crop
 from tui_attend.vision.tracking import Track, Tracker
 from tui_attend.vision.unnamed import Unnamed
@@ -31,6 +33,8 @@ class Recogniser:
         self._tracker = Tracker(engine)
         self._visits: dict[Track, Visit] = {}
         self._unnamed = Unnamed(engine)
+        self._scenery = Scenery()
+        self._colour = False  # once true, it stays so: a grey print may fill the view
         self._shape: tuple[int, ...] = ()
         self._last = -math.inf
 
@@ -43,15 +47,18 @@ class Recogniser:
         if not self.wants(at) or min(image.shape[:2]) < CELL:
             return []
         sightings = self.finish() if image.shape != self._shape or at < self._last else []
-        self._shape, self._last = image.shape, at
+        if image.shape != self._shape or at < self._scenery.latest:
+            self._scenery = Scenery()
+        self._shape, self._last, view = image.shape, at, View(image, at)
+        self._colour = self._colour or has_colour(image)
         self._tracker.update(image, at)
         for track in [track for track in self._visits if track not in self._tracker.tracks]:
             sightings += self._unnamed.leaves(self._visits.pop(track))
 
-        chances = [chance for track in self._tracker.tracks if (chance := self._glance(image, at, track))]
+        chances = [chance for track in self._tracker.tracks if (chance := self._glance(view, track))]
         chances = sorted(chances, key=self._urgency)[: self._engine.pace.looks_per_frame]
         for chance in chances:
-            sightings += self._look(image, at, chance)
+            sightings += self._look(view, chance)
         for chance in chances:
             sightings += self._settle(at, chance.track)
 
@@ -61,13 +68,13 @@ class Recogniser:
             if visit.person is None:
                 sightings += self._unnamed.stays(visit)
         self._plan_glances(at)
-        return sightings + self._unnamed.overdue(at)
+        return sightings + self._unnamed.overdue(view)
 
     def finish(self) -> list[Sighting]:
         """Close the open tracks, at a session's end, a pause or an outage. Frames may follow."""
         sightings = [sighting for visit in self._visits.values() for sighting in self._unnamed.leaves(visit)]
         self._tracker, self._visits, self._last = Tracker(self._engine), {}, -math.inf
-        return sightings + self._unnamed.overdue(math.inf)
+        return sightings + self._unnamed.finish()
 
     def use(self, gallery: Gallery) -> None:
         """Go on with a retrained gallery. Faces in view get another try."""
@@ -80,9 +87,10 @@ class Recogniser:
 
     @property
     def in_view(self) -> list[FaceInView]:
-        return [visit.shown for track, visit in self._visits.items() if not track.misses]
+        return [visit.shown for track, visit in self._visits.items() if not track.misses and not visit.fixed]
 
-    def _glance(self, image: Image, at: float, track: Track) -> Chance | None:
+    def _glance(self, view: View, track: Track) -> Chance | None:
+        image, at = view.image, view.at
         if track.seen != at:
             return None
         if track not in self._visits:
@@ -91,7 +99,23 @@ class Recogniser:
         crop = self._engine.aligner.align(image, track.face)
         chance = Chance(track, crop, appearance(crop), quality(self._engine.eyesight, image, track.face, crop))
         visit.notice(at, track.face.box, chance.appearance, returned=track.returned, jumped=track.jumped)
-        return chance if chance.quality >= USABLE and visit.wants_look(chance.quality) else None
+        was_live = visit.live
+        if visit.person is None:
+            self._check_life(view, visit, track.face)
+        came_alive = visit.live and not was_live and visit.evidence.convincing
+        return chance if chance.quality >= USABLE and (came_alive or visit.wants_look(chance.quality)) else None
+
+    def _check_life(self, view: View, visit: Visit, face: Face) -> None:
+        """Note whether the face has moved, and whether it looks like a picture."""
+        if still := self._scenery.still_at(view, visit.box, visit.spot):
+            visit.spot = still
+        elif visit.spot is None and not visit.moved:
+            visit.spot = self._scenery.add(view, visit.box)
+        elif visit.spot and self._scenery.has_moved(visit.spot):
+            visit.spot, visit.moved = None, True
+        model = self._engine.liveness if self._colour else None
+        if model and not visit.fixed and (odds := model.odds(view.image, face)) is not None:
+            visit.liveness.add(odds)
 
     def _plan_glances(self, at: float) -> None:
         """Have the tracker find, in turn, only as many faces as the next frame can describe."""
@@ -111,7 +135,8 @@ class Recogniser:
         visit = self._visits[chance.track]
         return not visit.nearly_named, visit.looked
 
-    def _look(self, image: Image, at: float, chance: Chance) -> list[Sighting]:
+    def _look(self, view: View, chance: Chance) -> list[Sighting]:
+        image, at = view.image, view.at
         engine, track, visit = self._engine, chance.track, self._visits[chance.track]
         description = engine.descriptor.describe(chance.crop)
         detail = clarity(engine.eyesight, track.face, chance.crop)
@@ -121,6 +146,7 @@ class Recogniser:
             visit.until = at if visit.changed is None else visit.changed
             sightings = self._unnamed.leaves(visit)
             visit = self._visits[track] = self._begin(track, visit.until)
+            self._check_life(view, visit, track.face)
             look = replace(look, since=visit.since)
         visit.record_look(chance.appearance, chance.quality)
         visit.evidence.add(look)
@@ -136,9 +162,11 @@ class Recogniser:
         match = visit.evidence.match
         if visit.person is not None or match is None or not visit.evidence.convincing:
             return []
+        if not visit.live:
+            return []
         if self._engine.proposes_only:
             return self._unnamed.doubt(visit)
-        in_frame = [other for each, other in self._visits.items() if not each.misses]
+        in_frame = [other for each, other in self._visits.items() if not each.misses and not other.lifeless]
         if any(other.person == match.person for other in in_frame):
             return []
         if match.contested((other.evidence.match for other in in_frame), self._engine.thresholds.lead):

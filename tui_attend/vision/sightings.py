@@ -14,6 +14,8 @@ class Recognised:
     first_seen: float
     decided: float
     score: float
+    photo: bool = False
+    """It was a single photo, in which nothing can show that the face is live."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Doubtful:
     """People and their scores, best first. Only those who are really in question."""
     first_seen: float
     crop: Image
+    picture: bool = False
+    """The face looked like a print or a screen."""
 
 
 def review_crop(image: Image, face: Box) -> Image:
@@ -33,9 +37,11 @@ def review_crop(image: Image, face: Box) -> Image:
 
 @dataclass(frozen=True)
 class Unrecognised:
-    """A face that was nobody in the gallery, or too poor to tell. Reported once for each face that came and stayed."""
+    """A face that was nobody in the gallery, or too poor to tell. Reported once for each person, as far as is known."""
 
     first_seen: float
+    could_be: frozenset[str] | None = None
+    """The people of the gallery who are not ruled out. None for anyone."""
 
 
 Sighting = Recognised | Doubtful | Unrecognised

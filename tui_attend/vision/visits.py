@@ -2,17 +2,49 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import MOST_LOOKS, Evidence
 from tui_attend.vision.faces import Box, Image, Vector
+from tui_attend.vision.liveness import Liveness
+from tui_attend.vision.scenery import Spot
 from tui_attend.vision.sightings import FaceInView
 
 # How well a thumbnail agrees with those of the looks already taken.
 FAMILIAR = 0.8  # above this, it shows nothing new
 STRANGE = 0.45  # below this, it is as likely somebody else
 CLEARER = 1.5  # a look this much better than any before is taken at once
-EAGER_FOR, LONGEST_WAIT = 10.0, 60.0  # seconds
+
+# Seconds between looks. Each wait grows with a share of the stay, since a face that has been there long holds no news.
+EAGER_FOR = 10.0  # after this, a face that is still new gets no frame for free
+LONGEST_WAIT = 60.0  # everyone is looked at again, in case a change of person went unnoticed
+OVERDUE = 1.0  # a look that is later than this was held up by a poor view
+WATCHED_FOR = 4.0  # a likely match is found in every frame for this long, until it shows that it is live
+
+
+class Wait(NamedTuple):
+    least: float
+    share: float
+    most: float = LONGEST_WAIT
+
+    def after(self, stayed: float) -> float:
+        return min(max(self.least, self.share * stayed), self.most)
+
+
+WAIT_IF_STRANGE = Wait(0.7, 1 / 10, 2)  # it may be somebody else, whose arrival time is at stake
+# For a face with no name yet.
+WAIT_IF_TURNED = Wait(0.35, 1 / 8)  # a new pose is the best chance of a name
+WAIT_IF_PROMISING = Wait(0.7, 1 / 2, 3)  # another look at the same pose may tip it
+WAIT_IF_LONG_PROMISING = Wait(0, 1 / 6)  # but seldom does after many
+WAIT_IF_UNCLEAR = Wait(0.7, 1 / 2)
+WAIT_IF_STRANGER = Wait(15, 1 / 2)
+# For a named face or a stranger's that has changed. People replace each other where they stand or where paths cross,
+# not in an even stride.
+WAIT_IF_STANDING = Wait(0.95, 1 / 5, 10)
+WAIT_IF_STRANGER_STRIDES = Wait(2, 1 / 5, 10)
+WAIT_IF_NAMED_STRIDES = Wait(5, 1 / 5, 10)
+STRIDE = 1 / 3  # face widths since the last look
 
 
 @dataclass(eq=False)
@@ -43,6 +75,30 @@ class Visit:
     crop_quality: float = 0.0
     doubted: bool = False
     counted: bool = False
+    liveness: Liveness = field(default_factory=Liveness)
+    spot: Spot | None = None
+    """Where the face has stayed put. None once it has moved."""
+    moved: bool = False
+    """It has done so at some time."""
+
+    @property
+    def live(self) -> bool:
+        """Whether the face has shown that it is a person's, as a mark needs."""
+        return self.moved and self.spot is None and self.liveness.live
+
+    @property
+    def scenery(self) -> bool:
+        return not self.moved and self.spot is not None and self.spot.scenery
+
+    @property
+    def lifeless(self) -> bool:
+        """Whether the face is taken for scenery or a picture, so that it says nothing of who is in the room."""
+        return self.scenery or self.liveness.picture
+
+    @property
+    def fixed(self) -> bool:
+        """Whether the face has long been in one place, and is worth no look until it moves."""
+        return self.spot is not None and self.spot.fixed
 
     @property
     def first_seen(self) -> float:
@@ -53,6 +109,8 @@ class Visit:
     def eager(self) -> bool:
         """Whether every frame is worth a look."""
         if self.person is not None:
+            return False
+        if self.evidence.convincing and not self.live:  # it is known who this would be
             return False
         looks = self.engine.pace.eager_looks
         return self.looks < (2 * looks if self.evidence.likely else looks - 1 if self.evidence.hopeless else looks)
@@ -87,36 +145,41 @@ class Visit:
     @property
     def next_glance(self) -> float:
         """When the face should next be found, even if it keeps still."""
+        if self.fixed:
+            return math.inf
         if self.until - self.since < EAGER_FOR and self.eager:
             return self.until
+        if self.until - self.since < WATCHED_FOR and self.person is None and self.evidence.likely and not self.live:
+            return self.until
         wait = self._wait()
-        # A look that is overdue already was held up by a poor view, which the tracker will report when it changes.
-        return self.until + wait if wait > -1 else math.inf
+        # The tracker will report when a poor view changes.
+        return self.until + wait if wait > -OVERDUE else math.inf
 
     def wants_look(self, quality: float) -> bool:
+        if self.fixed:
+            return False
         clearer = self.person is None and quality > CLEARER * self.best_quality
         return self.eager or self.broken or clearer or self._wait() <= 0
 
     def _wait(self) -> float:
         """Seconds until the next look: the more, the longer a face has stayed and the less it has changed."""
-        stayed = self.until - self.since
+        return self.looked + self._interval(self.until - self.since) - self.until
+
+    def _interval(self, stayed: float) -> float:
         if self.familiarity < STRANGE:
-            wait = min(max(0.7, stayed / 10), 2)
-        elif self.person is None and not self.evidence.hopeless:
-            if self.familiarity < FAMILIAR:
-                wait = max(0.35, stayed / 8)
-            elif self.evidence.promising:
-                wait = max(0.7, min(stayed / 2, 3), stayed / 6)
-            else:
-                wait = max(0.7, stayed / 2)
-        elif self.familiarity < FAMILIAR:
-            # People replace each other where they stand or where paths cross, not in an even stride.
-            striding = not self.jolted and math.dist(self.box.centre, self.looked_from) > self.box.width / 3
-            soonest = 0.95 if not striding else 2.0 if self.person is None else 5.0
-            wait = min(max(soonest, stayed / 5), 10)
-        else:
-            wait = max(15, stayed / 2) if self.person is None else LONGEST_WAIT
-        return self.looked + min(wait, LONGEST_WAIT) - self.until
+            return WAIT_IF_STRANGE.after(stayed)
+        changed = self.familiarity < FAMILIAR
+        if self.person is None and not self.evidence.hopeless:
+            if changed:
+                return WAIT_IF_TURNED.after(stayed)
+            if self.evidence.promising:
+                return max(WAIT_IF_PROMISING.after(stayed), WAIT_IF_LONG_PROMISING.after(stayed))
+            return WAIT_IF_UNCLEAR.after(stayed)
+        if not changed:
+            return WAIT_IF_STRANGER.after(stayed) if self.person is None else LONGEST_WAIT
+        if self.jolted or math.dist(self.box.centre, self.looked_from) <= STRIDE * self.box.width:
+            return WAIT_IF_STANDING.after(stayed)
+        return (WAIT_IF_STRANGER_STRIDES if self.person is None else WAIT_IF_NAMED_STRIDES).after(stayed)
 
     def record_look(self, appearance: Vector, quality: float) -> None:
         self.looked, self.broken, self.jolted, self.changed = self.until, False, False, None

@@ -51,7 +51,8 @@ def _question(item: Item) -> str:
     if isinstance(item, Dispute):
         return f"The whole workbook {item.source}" if item.held else f"A teacher's edit to {item.name}"
     names = told_apart(item.roll.names)
-    return f"Is this {' or '.join(names[person] for person, _ in item.doubt.candidates)}?"
+    who = " or ".join(names[person] for person, _ in item.doubt.candidates)
+    return f"Looks like a picture of {who}" if item.doubt.picture else f"Is this {who}?"
 
 
 def _match(view: "ReviewView") -> bool:
@@ -66,8 +67,9 @@ class ReviewView(View):
     NAME = "Review"
     HELP = (
         "A likely but unsure match is neither marked nor absent until you decide. Accepting it marks the student at "
-        "the time they were seen. The picture goes once decided, or after 7 days. Teachers' edits that clash with a "
-        "newer correction wait here too."
+        "the time they were seen. A face that looked like a print or a screen waits here, however well it matched. "
+        "The picture goes once decided, or after 7 days. Teachers' edits that clash with a newer correction wait here "
+        "too."
     )
 
     def __init__(self) -> None:

@@ -1,6 +1,7 @@
 """The engines by name. Nothing heavy is imported until one is loaded."""
 
 import shlex
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -60,6 +61,9 @@ def require_engine(name: str) -> None:
 
 
 def load_engine(name: str, models: Path) -> "Engine":
+    from tui_attend.vision.liveness import MiniFASNet
+    from tui_attend.vision.models import MINIFASNET
+
     require_engine(name)
     engine: Engine = resolve_name(ENGINES[name].loader)(models)
-    return engine
+    return replace(engine, liveness=MiniFASNet(models / MINIFASNET.name))

@@ -35,6 +35,8 @@ THRESHOLDS = Thresholds(
     leeway=0.085,
     hopeless=0.36,
     weight=0.4,
+    ruled_out=(0.02, 0.3),  # 99 in 100 looks of each quality score above these for their own student
+    outscored=0.25,
 )
 EYESIGHT = Eyesight(width=(11, 30), confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3))
 DIM, WELL_LIT = 50, 120  # mean grey levels of a face

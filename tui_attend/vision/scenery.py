@@ -1,0 +1,180 @@
+"""Tells faces that move from faces that are part of the room, such as a class photo on the wall.
+
+A face is compared with how its place looked when it was first found. Optical flow gives how far it has moved since,
+which noise and light do not change. If the whole picture has moved, the camera's own movement is taken out first.
+"""
+
+import math
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_attend.vision.faces import Box, Image
+from tui_attend.vision.geometry import Transform, grey, halve, resample, similarity
+
+FACE, PATCH = 32, 64  # pixels across a face, and across the patch in which it is compared
+# How far a face must move to count, in the patch's pixels, by how much it still differs once that is allowed for.
+# It is about twice the furthest that noise, video coding and passing shadows move a picture.
+GRAIN, LEAST_SHIFT = (1.5, 4.0, 7.0, 13.0), (0.14, 0.29, 0.6, 1.5)
+SAME_PLACE = 0.55  # the correlation of a patch with itself at another time, even in very poor light
+THUMBNAIL = 400  # pixels; the camera's movement is measured on a copy at most this wide
+FEWEST_CORNERS = 8  # that must agree on the camera's movement
+SHAKE_ERROR = 0.3  # of that measurement, in the thumbnail's pixels
+PERSON = 2.5  # face widths around a face, in which corners move with the person and say nothing of the camera
+# In seconds.
+KEPT_STILL = 1.5  # a face that is still in its place after this long is taken for scenery until it moves
+FIXED = 10.0  # after this long it is remembered as scenery, though people pass before it
+RENEWED = 60.0  # then the comparison starts afresh, so that the day's changing light does not add up
+FORGOTTEN = 300.0  # since it was last seen in its place
+MOVES_OF_FIXED = 3  # finds in a row in which a fixed face must have moved: a lesson gives chance many tries
+
+_GRID = np.array([(x, y) for y in (-10, 0, 10) for x in (-9, 0, 9)], np.float32) + PATCH / 2
+_STEADY = np.eye(2, 3)
+
+Points = NDArray[np.float32]
+
+
+class Backdrop:
+    """A small copy of one frame, from which to measure how the camera has moved since."""
+
+    def __init__(self, image: Image) -> None:
+        self._small, self.scale = grey(image), 1
+        while self._small.shape[1] > THUMBNAIL:
+            self._small, self.scale = halve(self._small), 2 * self.scale
+
+    @cached_property
+    def _detail(self) -> Image:
+        return _without_light(self._small)
+
+    @cached_property
+    def _corners(self) -> Points:
+        corners = cv2.goodFeaturesToTrack(self._small, 80, 0.01, 12)
+        return np.zeros((0, 2), np.float32) if corners is None else np.asarray(corners, np.float32).reshape(-1, 2)
+
+    def movement_to(self, later: "Backdrop", face: Box) -> Transform:
+        """Where most of the room, leaving out the person with this face, is in the later frame."""
+        offsets = self._corners * self.scale - face.centre
+        reach = PERSON * face.width / 2
+        corners = self._corners[(np.abs(offsets[:, 0]) > reach) | (offsets[:, 1] < -reach)]
+        if len(corners) < FEWEST_CORNERS:
+            return _STEADY
+        found, _ = _flow(self._detail, later._detail, corners, levels=2)
+        fit, agreeing = cv2.estimateAffinePartial2D(corners, found, ransacReprojThreshold=2 * SHAKE_ERROR)
+        if fit is None or agreeing.sum() < FEWEST_CORNERS:
+            return _STEADY
+        return np.asarray(fit * (1, 1, self.scale), np.float64)
+
+
+class View:
+    """One frame, with the work on it that all its faces share."""
+
+    def __init__(self, image: Image, at: float) -> None:
+        self.image, self.at = image, at
+
+    @cached_property
+    def backdrop(self) -> Backdrop:
+        return Backdrop(self.image)
+
+
+class Spot:
+    """The place where a face was found, and how it looked."""
+
+    def __init__(self, view: View, box: Box) -> None:
+        self.since = self.until = view.at
+        self.moves = 0
+        """Finds in a row at which the face had moved."""
+        self.unchanged = True
+        """When it was last checked."""
+        self._anchor(view, box)
+
+    @property
+    def fixed(self) -> bool:
+        return self.until - self.since >= FIXED
+
+    @property
+    def scenery(self) -> bool:
+        return self.fixed or (self.unchanged and self.until - self.since >= KEPT_STILL)
+
+    def check(self, view: View) -> bool:
+        """Note and return whether the face is still in its place."""
+        box = self.box
+        self.unchanged = self._in_place(view, _STEADY, 0)
+        if not self.unchanged and (camera := self._backdrop.movement_to(view.backdrop, box)) is not _STEADY:
+            x, y = camera @ (*box.centre, 1)
+            shake = math.dist((x, y), box.centre)
+            self.unchanged = self._in_place(view, camera, min(shake, SHAKE_ERROR * view.backdrop.scale + shake / 10))
+            box = box._replace(x=x - box.width / 2, y=y - box.height / 2)
+        if self.unchanged:
+            self.until, self.moves = view.at, 0
+            if view.at - self._anchored >= RENEWED:
+                self._anchor(view, box)
+        return self.unchanged
+
+    def _anchor(self, view: View, box: Box) -> None:
+        self.box, self._backdrop, self._anchored = box, view.backdrop, view.at
+        self._patch = self._cut(view, _STEADY)
+
+    def _cut(self, view: View, camera: Transform) -> Image:
+        x, y = camera @ (*self.box.centre, 1)
+        zoom, roll = math.hypot(*camera[:, 0]), math.degrees(math.atan2(camera[1, 0], camera[0, 0]))
+        to_patch = similarity((x, y), (PATCH / 2, PATCH / 2), FACE / self.box.width / zoom, roll)
+        return _without_light(grey(resample(view.image, to_patch, (PATCH, PATCH))))
+
+    def _in_place(self, view: View, camera: Transform, slack: float) -> bool:
+        """Whether the face is where the camera's movement puts it, give or take `slack` pixels."""
+        patch = self._cut(view, camera)
+        middle = Box(0, 0, PATCH, PATCH).grown(FACE / PATCH).slices()
+        if cv2.matchTemplate(patch[middle], self._patch[middle], cv2.TM_CCOEFF_NORMED)[0, 0] < SAME_PLACE:
+            return False
+        found, differences = _flow(self._patch, patch, _GRID, levels=0)
+        # The lower third, because a passer-by who hides part of a picture drags the points there along.
+        shift, grain = np.sort([np.linalg.norm(found - _GRID, axis=1), differences])[:, len(_GRID) // 3]
+        return bool(shift < np.interp(grain, GRAIN, LEAST_SHIFT) + slack * FACE / self.box.width)
+
+
+class Scenery:
+    """The places in one camera's view that hold a face which has not moved. They outlast tracks, which flicker."""
+
+    def __init__(self) -> None:
+        self._spots: list[Spot] = []
+
+    @property
+    def latest(self) -> float:
+        """When a spot was last seen unchanged."""
+        return max((spot.until for spot in self._spots), default=-math.inf)
+
+    def still_at(self, view: View, box: Box, own: Spot | None) -> Spot | None:
+        """The spot in which this face has stayed put, if any: its track's `own`, or one that is older."""
+        self._spots = [spot for spot in self._spots if view.at - spot.until < (FORGOTTEN if spot.fixed else FIXED)]
+        near = [spot for spot in self._spots if spot is not own and spot.box.overlap(box) > 0.5]
+        near = [spot for spot in near if spot.until > spot.since or view.at - spot.since > 1]
+        candidates = sorted([*near, own] if own else near, key=lambda spot: spot.since)
+        return next((spot for spot in candidates if spot.check(view)), None)
+
+    def add(self, view: View, box: Box) -> Spot:
+        self._spots.append(Spot(view, box))
+        return self._spots[-1]
+
+    def has_moved(self, spot: Spot) -> bool:
+        """Note that the face was found away from its spot, and return whether that is proof enough."""
+        spot.moves += 1
+        if not spot.fixed and spot in self._spots:
+            self._spots.remove(spot)
+        return spot.moves >= (MOVES_OF_FIXED if spot.fixed else 1)
+
+
+def _flow(before: Image, after: Image, points: Points, levels: int) -> tuple[Points, Points]:
+    """Where each point went, and by how many grey levels its surroundings differ there."""
+    found, _, errors = cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=(13, 13), maxLevel=levels)
+    return np.asarray(found, np.float32).reshape(-1, 2), np.asarray(errors, np.float32).ravel()
+
+
+def _without_light(image: Image) -> Image:
+    """The detail at an even contrast, so that a change of light or a soft shadow leaves it as it was."""
+    shades = cv2.GaussianBlur(image.astype(np.float32), (5, 5), 1)
+    detail = shades - cv2.blur(shades, (9, 9))
+    power = cv2.blur(detail * detail, (15, 15))
+    contrast = np.sqrt(np.maximum(power, 0) + 0.1 * cv2.mean(power)[0] + 1e-3)
+    return cv2.convertScaleAbs(40 * detail / contrast + 128)
