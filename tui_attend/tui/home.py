@@ -11,11 +11,13 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from tui_attend.session.plan import PAUSED
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
-from tui_attend.tui.help import open_palette, show_help
-from tui_attend.tui.look import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
+from tui_attend.tui.help import show_help
 from tui_attend.tui.page import Page
+from tui_attend.tui.palette import open_palette
 from tui_attend.tui.state import State
+from tui_attend.tui.styles import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
 from tui_attend.tui.views.arrivals import announce_arrivals
 from tui_attend.tui.views.live import LiveView
 from tui_attend.tui.views.people import PeopleView
@@ -35,6 +37,7 @@ _BY_DIGIT = {str(number): kind for number, kind in enumerate(VIEWS, 1)}
 
 class Home(Page[None]):
     AUTO_FOCUS = ""
+    app: BaseApp
 
     def __init__(self) -> None:
         super().__init__()
@@ -112,7 +115,7 @@ class Home(Page[None]):
 
     @command("ctrl+p :", "", "Search all commands")
     async def palette(self) -> None:
-        await open_palette(self.app, VIEWS)
+        await open_palette(self.view, VIEWS, self.switch_to)
 
     @command("q ctrl+c", "quit", "Quit. A running session goes on")
     async def leave(self) -> None:

@@ -1,23 +1,21 @@
 """What every screen shares: its keys are declared as commands, and its key bar shows those that work."""
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from textual import events
 from textual.screen import Screen
 from textual.widgets import Input
 
 from tui_attend.tui.commands import Offer, offers
+from tui_attend.tui.key_queue import KeyQueueApp
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.table import Table
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
 T = TypeVar("T")
 
 
 class Page(Screen[T]):
-    app: "AttendApp"
+    app: KeyQueueApp
 
     def owners(self) -> list[object]:
         """Whose commands work here."""

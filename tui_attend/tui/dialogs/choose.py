@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from tui_attend.tui.commands import Offer, command, offers
 from tui_attend.tui.dialogs.dialog import Dialog
-from tui_attend.tui.look import DIM, styled
+from tui_attend.tui.styles import DIM, styled
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table
 

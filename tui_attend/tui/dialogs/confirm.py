@@ -8,7 +8,7 @@ from textual.widget import Widget
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
 from tui_attend.tui.dialogs.message import Prose
-from tui_attend.tui.look import CURSOR, PLAIN, Piece, paragraphs, styled
+from tui_attend.tui.styles import CURSOR, PLAIN, Piece, paragraphs, styled
 from tui_attend.tui.widgets.line import Line
 
 

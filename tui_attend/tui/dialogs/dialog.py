@@ -9,8 +9,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from tui_attend.tui.commands import command
-from tui_attend.tui.look import styled
 from tui_attend.tui.page import Page
+from tui_attend.tui.styles import styled
 from tui_attend.tui.widgets.key_bar import KeyBar
 
 T = TypeVar("T")

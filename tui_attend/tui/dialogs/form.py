@@ -19,7 +19,7 @@ from tui_attend.errors import AttendError, explain
 from tui_attend.text import printable
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
-from tui_attend.tui.look import BAD, styled
+from tui_attend.tui.styles import BAD, styled
 
 T = TypeVar("T")
 

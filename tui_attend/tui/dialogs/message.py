@@ -11,7 +11,7 @@ from textual.widgets import Static
 from tui_attend.errors import AttendError
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
-from tui_attend.tui.look import BOLD, Piece, key_hint, paragraphs
+from tui_attend.tui.styles import BOLD, Piece, key_hint, paragraphs
 
 _USUAL_WIDTH, _MARGINS = 66, 6
 

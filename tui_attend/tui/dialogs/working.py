@@ -9,7 +9,7 @@ from textual.widget import Widget
 from tui_attend.text import duration
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
-from tui_attend.tui.look import DIM, KEY, styled
+from tui_attend.tui.styles import DIM, KEY, styled
 from tui_attend.tui.widgets.line import Line
 
 

@@ -1,8 +1,8 @@
 """Making a backup, and going back to one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_path
 from tui_attend.tui.dialogs.message import Message
@@ -11,17 +11,14 @@ from tui_attend.upkeep.backup_key import KEEP_IT, keys_to_keep
 from tui_attend.upkeep.copies import new_archive_path
 from tui_attend.upkeep.restore import check_key, needs_key, restore
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-def place_for_zip(app: "AttendApp", typed: str) -> Path:
+def place_for_zip(app: BaseApp, typed: str) -> Path:
     """Checked while the form is open, so that a slip need not be typed all over again."""
     new_archive_path(app.workspace, place := typed_path(typed), "")
     return place
 
 
-async def back_up(app: "AttendApp") -> None:
+async def back_up(app: BaseApp) -> None:
     field = Field("Folder", hint="empty for the workspace's backups/", path=True)
     about = "The register, rosters, photos and settings. A session may be running."
     if answer := await app.ask(
@@ -34,12 +31,12 @@ async def back_up(app: "AttendApp") -> None:
         made.require_photos()
 
 
-async def show_key(app: "AttendApp") -> None:
+async def show_key(app: BaseApp) -> None:
     keys = await app.do(lambda: keys_to_keep(app.workspace))
     await app.ask(Message("Backup key", "It opens the backups outside the workspace.", "", *keys, "", KEEP_IT))
 
 
-async def go_back(app: "AttendApp") -> None:
+async def go_back(app: BaseApp) -> None:
     newest = await app.do(lambda: max(map(str, app.workspace.backups.glob("*.zip")), default=""))
     field = Field("Backup", newest, "the path of its zip; backups/ has none", path=True, needed=True)
     if not (path := await app.ask(Form("Restore", [field], existing_file))):

@@ -1,17 +1,14 @@
 """Choosing the camera, and aiming it."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from tui_attend.errors import AttendError
 from tui_attend.settings import save_settings
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, unquoted
 from tui_attend.vision.sources.address import Address, without_secrets
 from tui_attend.vision.sources.cameras import plugged_in
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
 _TYPED = "typed"
 
@@ -21,7 +18,7 @@ def source_form(title: str, about: str, hint: str) -> Form[Address]:
     return Form(title, [field], lambda typed: Address.parse(unquoted(typed)), about=about)
 
 
-async def choose_camera(app: "AttendApp") -> None:
+async def choose_camera(app: BaseApp) -> None:
     current, found = app.state.settings.source, await app.do(plugged_in)
     options = [Option(camera.source, camera.name, camera.source) for camera in found]
     if current != "0" and current not in (camera.source for camera in found):
@@ -44,7 +41,7 @@ async def choose_camera(app: "AttendApp") -> None:
             return
 
 
-async def _aim(app: "AttendApp", address: Address) -> bool:
+async def _aim(app: BaseApp, address: Address) -> bool:
     await app.do(__import__, "tui_attend.tui.screens.aiming")  # loads OpenCV
     from tui_attend.tui.screens.aiming import Aiming
 

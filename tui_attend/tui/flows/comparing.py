@@ -1,18 +1,14 @@
 """Which recogniser is best in this room?"""
 
-from typing import TYPE_CHECKING
-
 from tui_attend.methods.evaluation.plan import Plan, list_methods
 from tui_attend.methods.evaluation.results import Evaluation
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.working import Progress
 from tui_attend.tui.screens.comparison import Comparison
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-async def compare_methods(app: "AttendApp") -> None:
+async def compare_methods(app: BaseApp) -> None:
     installed = {method.name: method.about for method in await app.do(list_methods) if not method.lacks}
     usual = tuple(name for name in installed if name in ("sface", "lbph", app.state.settings.engine))
     options = [

@@ -1,18 +1,15 @@
 """Recording consent, or an opt-out."""
 
 from datetime import date
-from typing import TYPE_CHECKING
 
 from tui_attend.people.consent import describe_consent, record_consent
 from tui_attend.people.names import Student
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, typed_date
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-async def ask_consent(app: "AttendApp", person: Student, *, enrolling: bool = False) -> bool | None:
+async def ask_consent(app: BaseApp, person: Student, *, enrolling: bool = False) -> bool | None:
     """Return whether they consented, or None if nothing was recorded."""
     last = app.state.consents.get(person.id)
     options = [

@@ -1,16 +1,13 @@
 """Enrolling one person after another, each after their consent."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tui_attend.people.names import Student
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.flows.consent import ask_consent
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-async def enrol_people(app: "AttendApp", first: Student, classmates: Sequence[Student]) -> Student:
+async def enrol_people(app: BaseApp, first: Student, classmates: Sequence[Student]) -> Student:
     """Goes round the class from `first`, and returns the last person."""
     from tui_attend.tui.screens.enrolment import Enrolment
 
@@ -26,7 +23,7 @@ async def enrol_people(app: "AttendApp", first: Student, classmates: Sequence[St
     return person
 
 
-def needs_enrolling(app: "AttendApp", person: Student) -> bool:
+def needs_enrolling(app: BaseApp, person: Student) -> bool:
     state = app.state
     consent, poses = state.consents.get(person.id), state.training.poses.get(person.id, 0) if state.training else 0
     return poses < state.settings.poses_needed and (consent is None or consent.given)

@@ -1,23 +1,20 @@
 """From an empty folder to a class with faces. Each step after the first can be skipped, and done later in a view."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 
 from tui_attend.errors import AttendError, explain
 from tui_attend.first_run import set_up
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.camera import choose_camera
 from tui_attend.tui.flows.enrolling import enrol_people, needs_enrolling
 from tui_attend.tui.flows.rosters import import_roster, type_class
-from tui_attend.tui.look import BOLD, DIM, key_hint
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
+from tui_attend.tui.styles import BOLD, DIM, key_hint
 
 
-async def first_run(app: "AttendApp") -> None:
+async def first_run(app: BaseApp) -> None:
     welcome = Confirm(
         "Welcome to tui-attend",
         "There is no workspace here yet. Create one in",
@@ -46,8 +43,8 @@ async def first_run(app: "AttendApp") -> None:
     app.say("All set. " if name else "", key_hint("?", "shows the keys of each view."))
 
 
-async def _first_class(app: "AttendApp") -> str | None:
-    options: list[Option[Callable[[AttendApp], Awaitable[str | None]]]] = [
+async def _first_class(app: BaseApp) -> str | None:
+    options: list[Option[Callable[[BaseApp], Awaitable[str | None]]]] = [
         Option(import_roster, "Import a roster", "from a file"),
         Option(type_class, "Type the names", "one by one"),
     ]
@@ -59,7 +56,7 @@ async def _first_class(app: "AttendApp") -> str | None:
     return next(iter(app.state.rosters.classes), None)
 
 
-async def _first_faces(app: "AttendApp", class_name: str) -> None:
+async def _first_faces(app: BaseApp, class_name: str) -> None:
     if waiting := [each for each in app.state.rosters.students(class_name) if needs_enrolling(app, each)]:
         how = f"Each student looks at the camera for some seconds. The first is {waiting[0].name}."
         later = key_hint("2", "then f does it later. Photos copied to faces/<ID>/ work too.")

@@ -1,19 +1,15 @@
 """Taking or dismissing a teacher's workbook that was held because it contradicts itself."""
 
-from typing import TYPE_CHECKING
-
 from tui_attend.register.events import Session
 from tui_attend.reports.disputes import Dispute, accept_workbook, settle
 from tui_attend.text import clock, counted
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
 _DISMISS, _AS_WRITTEN, _ELSEWHERE = "dismiss", "as written", "elsewhere"
 
 
-async def settle_workbook(app: "AttendApp", dispute: Dispute) -> None:
+async def settle_workbook(app: BaseApp, dispute: Dispute) -> None:
     held = dispute.held
     assert held
     options = [Option(_DISMISS, "Dismiss it", "the register stands")]
@@ -38,7 +34,7 @@ async def settle_workbook(app: "AttendApp", dispute: Dispute) -> None:
         app.say(f"Took in {counted(len(result.corrections), 'edit')}.{left}")
 
 
-async def _choose_session(app: "AttendApp", near: Session) -> Session | None:
+async def _choose_session(app: BaseApp, near: Session) -> Session | None:
     def sessions() -> list[Session]:
         with app.workspace.register() as register:
             found = [session for name in register.class_names() for session in register.sessions(name)]

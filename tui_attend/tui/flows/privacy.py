@@ -2,25 +2,22 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from tui_attend.people.names import Student
 from tui_attend.text import counted
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.backups import place_for_zip
-from tui_attend.tui.look import DIM, Piece, styled
+from tui_attend.tui.styles import DIM, Piece, styled
 from tui_attend.upkeep import erasure, export
 from tui_attend.upkeep.leavers import leavers
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-async def forget_people(app: "AttendApp", people: Sequence[Student], *listed: Piece | Text) -> None:
+async def forget_people(app: BaseApp, people: Sequence[Student], *listed: Piece | Text) -> None:
     who = people[0].name if len(people) == 1 else counted(len(people), "person", "people")
     effect = "Photos and all learnt from them go for good: no undo or restore brings them back. Attendance stays."
     if await app.ask(Confirm(f"Erase the face data of {who}?", effect, *listed, yes="Erase")):
@@ -28,7 +25,7 @@ async def forget_people(app: "AttendApp", people: Sequence[Student], *listed: Pi
         await app.ask(Message("Erased", *erased.lines()))
 
 
-async def erase_leavers(app: "AttendApp") -> None:
+async def erase_leavers(app: BaseApp) -> None:
     if not (found := await app.work("Looking for leavers", lambda _: leavers(app.workspace))):
         await app.ask(Message("Leavers", "No photos are held of anyone who has left every class."))
         return
@@ -38,7 +35,7 @@ async def erase_leavers(app: "AttendApp") -> None:
     await forget_people(app, [each.student for each in found], "", *lines)
 
 
-async def export_person(app: "AttendApp", person: Student) -> None:
+async def export_person(app: BaseApp, person: Student) -> None:
     about = "A zip of their photos, consent and attendance, and of nobody else's."
     if folder := await app.ask(
         Form(

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tui_attend.actions import rosters as actions
 from tui_attend.errors import AttendError, explain
@@ -13,18 +12,16 @@ from tui_attend.people.rosters.choices import NO_COLUMN, Ambiguous, Choices
 from tui_attend.people.rosters.importing import Preview, preview_import
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
 from tui_attend.text import counted
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, existing_file
-from tui_attend.tui.look import BAD, BOLD, DIM, GOOD, WARNING, styled
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
+from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, styled
 
 MOST_LISTED = 200
 
 
-async def import_roster(app: "AttendApp", class_name: str = "") -> str | None:
+async def import_roster(app: BaseApp, class_name: str = "") -> str | None:
     """Return the class's name."""
 
     fields = [
@@ -53,7 +50,7 @@ async def import_roster(app: "AttendApp", class_name: str = "") -> str | None:
     return done.class_name
 
 
-async def type_class(app: "AttendApp") -> str | None:
+async def type_class(app: BaseApp) -> str | None:
     form = Form(
         "New class", [Field("Name", hint="Physics 9B", needed=True)], partial(actions.create_class, app.workspace)
     )
@@ -63,7 +60,7 @@ async def type_class(app: "AttendApp") -> str | None:
     return name
 
 
-async def type_people(app: "AttendApp", class_name: str) -> Student | None:
+async def type_people(app: BaseApp, class_name: str) -> Student | None:
     """Asks again and again, until Esc. Returns the last who was added."""
     fields = [Field("Name"), Field("ID", hint="empty for a new one; a known ID needs no name")]
     last, about = None, "Esc ends the list."
@@ -74,7 +71,7 @@ async def type_people(app: "AttendApp", class_name: str) -> Student | None:
     return last
 
 
-async def _preview(app: "AttendApp", path: Path, class_name: str) -> Preview | None:
+async def _preview(app: BaseApp, path: Path, class_name: str) -> Preview | None:
     choices, answers = Choices(), Answers()
 
     def read(_: object) -> Preview:

@@ -1,24 +1,21 @@
 """Starting and stopping a session."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tui_attend.errors import AttendError
 from tui_attend.register.events import Session
 from tui_attend.session import client, corrections, lifecycle
 from tui_attend.session.plan import Plan
 from tui_attend.text import clock, counted
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.look import BOLD, WARNING
+from tui_attend.tui.styles import BOLD, WARNING
 from tui_attend.tui.views.marking import totals
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-def class_options(app: "AttendApp") -> list[Option[str]]:
+def class_options(app: BaseApp) -> list[Option[str]]:
     classes = {name: students for name, students in app.state.rosters.classes.items() if students}
     if not classes:
         for broken in app.state.rosters.broken.values():
@@ -27,7 +24,7 @@ def class_options(app: "AttendApp") -> list[Option[str]]:
     return [Option(name, name, counted(len(students), "student")) for name, students in classes.items()]
 
 
-async def start_session(app: "AttendApp", due: str | None) -> None:
+async def start_session(app: BaseApp, due: str | None) -> None:
     """`due` is the class that the timetable has now."""
     source, last = app.state.settings.source, app.state.roll
     options = [Option(Plan(one.value, source), one.label, one.detail) for one in class_options(app)]
@@ -44,7 +41,7 @@ async def start_session(app: "AttendApp", due: str | None) -> None:
         app.say("Taking attendance. It goes on if you log out.", (attention, WARNING))
 
 
-async def stop_session(app: "AttendApp") -> None:
+async def stop_session(app: BaseApp) -> None:
     assert app.live
     name, number = app.live.class_name, app.live.session
     question = Confirm(

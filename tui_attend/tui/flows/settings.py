@@ -1,21 +1,18 @@
 """Changing a setting, and the engine with what it needs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tui_attend.first_run import switch_to_sface
 from tui_attend.methods.evaluation.plan import list_methods
 from tui_attend.settings import FIELDS, parse_setting, save_settings
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, typed_path
 from tui_attend.tui.flows.camera import choose_camera
 from tui_attend.vision.models import require_models
 
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
-
-async def change_setting(app: "AttendApp", name: str) -> None:
+async def change_setting(app: BaseApp, name: str) -> None:
     value, file = getattr(app.state.settings, name), app.workspace.settings_file
 
     def save(typed: str) -> bool:
@@ -42,13 +39,13 @@ async def change_setting(app: "AttendApp", name: str) -> None:
         await app.reread()
 
 
-async def use_engine(app: "AttendApp", engine: str) -> None:
+async def use_engine(app: BaseApp, engine: str) -> None:
     await app.do(require_models, engine)
     await app.do(save_settings, app.workspace.settings_file, engine=engine)
     app.say(f"The engine is {engine}, from the next session on.")
 
 
-async def get_models(app: "AttendApp") -> None:
+async def get_models(app: BaseApp) -> None:
     options = [
         Option("hub", "Download them", "11 MB, from Hugging Face"),
         Option("folder", "Copy them from a folder", "for a PC with no network"),

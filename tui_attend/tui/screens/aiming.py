@@ -8,8 +8,8 @@ from textual.containers import Container
 from tui_attend.errors import explain
 from tui_attend.session.viewfinder import INTERVAL, Sight, look_through
 from tui_attend.tui.commands import command
-from tui_attend.tui.look import BAD, BOLD, DIM, GOOD, joined, paragraphs, styled
 from tui_attend.tui.screens.cover import Cover, Feed
+from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, joined, paragraphs, styled
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import Line
 from tui_attend.tui.widgets.picture import Picture

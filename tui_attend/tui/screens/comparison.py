@@ -11,8 +11,8 @@ from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, typed_path
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.settings import use_engine
-from tui_attend.tui.look import BOLD, DIM, GOOD, WARNING, Piece, paragraphs, styled
 from tui_attend.tui.screens.cover import Cover
+from tui_attend.tui.styles import BOLD, DIM, GOOD, WARNING, Piece, paragraphs, styled
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.table import Table

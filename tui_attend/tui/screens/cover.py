@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import ClassVar, Generic, TypeVar
 
+from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
 from tui_attend.tui.help import show_help
 from tui_attend.tui.page import Page
@@ -16,6 +17,7 @@ R = TypeVar("R")
 class Cover(Page[T | None]):
     NAME: ClassVar[str]
     HELP: ClassVar[str]
+    app: BaseApp
 
     @command("escape ctrl+c q", "back", "Go back")
     async def close(self) -> None:

@@ -9,8 +9,8 @@ from textual.widgets import Static
 from tui_attend.errors import explain
 from tui_attend.text import counted
 from tui_attend.tui.commands import command
-from tui_attend.tui.look import BAD, BOLD, DIM, GOOD, WARNING, joined, paragraphs
 from tui_attend.tui.screens.cover import Cover, Feed
+from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, joined, paragraphs
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import Line

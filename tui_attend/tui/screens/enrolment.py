@@ -17,8 +17,21 @@ from tui_attend.text import counted
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.flows.camera import source_form
-from tui_attend.tui.look import BAD, BOLD, CURSOR, DIM, GOOD, KEY, WARNING, Piece, joined, key_hint, paragraphs, styled
 from tui_attend.tui.screens.cover import Cover, Feed
+from tui_attend.tui.styles import (
+    BAD,
+    BOLD,
+    CURSOR,
+    DIM,
+    GOOD,
+    KEY,
+    WARNING,
+    Piece,
+    joined,
+    key_hint,
+    paragraphs,
+    styled,
+)
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import Line
 from tui_attend.tui.widgets.picture import Picture

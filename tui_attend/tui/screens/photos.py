@@ -13,9 +13,9 @@ from tui_attend.session.preview import Preview
 from tui_attend.text import counted
 from tui_attend.tui.commands import command
 from tui_attend.tui.flows.enrolling import enrol_people
-from tui_attend.tui.look import BAD, BOLD, DIM, KEY, WARNING, joined, key_hint, paragraphs, styled
 from tui_attend.tui.portraits import portrait
 from tui_attend.tui.screens.cover import Cover
+from tui_attend.tui.styles import BAD, BOLD, DIM, KEY, WARNING, joined, key_hint, paragraphs, styled
 from tui_attend.tui.views.view import Loader
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar

@@ -1,16 +1,12 @@
 """Telling of each mark that the camera makes, whichever view is open."""
 
-from typing import TYPE_CHECKING
-
 from tui_attend.register.roll import Decider, Roll
 from tui_attend.text import clock
-from tui_attend.tui.look import BOLD, STATUS
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
+from tui_attend.tui.base_app import BaseApp
+from tui_attend.tui.styles import BOLD, STATUS
 
 
-def announce_arrivals(app: "AttendApp", before: Roll | None) -> None:
+def announce_arrivals(app: BaseApp, before: Roll | None) -> None:
     roll = app.state.roll
     if not (roll and before and before.session.number == roll.session.number):
         return

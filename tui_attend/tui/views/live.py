@@ -20,7 +20,7 @@ from tui_attend.timetable.calendar import Slot
 from tui_attend.timetable.file import load_timetable
 from tui_attend.tui.commands import command
 from tui_attend.tui.flows.sessions import start_session, stop_session
-from tui_attend.tui.look import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled
+from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled
 from tui_attend.tui.views.marking import RollView, totals
 from tui_attend.tui.views.view import Loader
 from tui_attend.tui.widgets.line import Line

@@ -10,7 +10,7 @@ from tui_attend.text import clock, counted
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.look import BOLD, DIM, KEY, STATUS, WARNING, Piece, joined, styled, told_apart
+from tui_attend.tui.styles import BOLD, DIM, KEY, STATUS, WARNING, Piece, joined, styled, told_apart
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table

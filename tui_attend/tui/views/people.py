@@ -13,8 +13,8 @@ from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows import privacy, rosters
 from tui_attend.tui.flows.consent import ask_consent
 from tui_attend.tui.flows.enrolling import enrol_people, needs_enrolling
-from tui_attend.tui.look import BOLD, KEY, WARNING, styled
 from tui_attend.tui.screens.photos import Photos
+from tui_attend.tui.styles import BOLD, KEY, WARNING, styled
 from tui_attend.tui.views.people_lists import PeopleLists
 from tui_attend.upkeep import classes
 

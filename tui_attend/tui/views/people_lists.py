@@ -10,7 +10,7 @@ from tui_attend.people.folders import Problem
 from tui_attend.people.names import Student
 from tui_attend.reports.attendance import Tally, attendance_so_far, class_attendance
 from tui_attend.text import counted
-from tui_attend.tui.look import BAD, BOLD, DIM, GOOD, PLAIN, WARNING, Piece, joined, key_hint, paragraphs, styled
+from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, PLAIN, WARNING, Piece, joined, key_hint, paragraphs, styled
 from tui_attend.tui.views.view import Loader, View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import Line

@@ -13,7 +13,7 @@ from tui_attend.tui.dialogs.choose import Choose
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.sessions import class_options
-from tui_attend.tui.look import DIM, WARNING, joined, key_hint, paragraphs, styled
+from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, styled
 from tui_attend.tui.views.marking import RollView, totals
 from tui_attend.tui.views.view import Loader
 from tui_attend.tui.widgets.columns import Column

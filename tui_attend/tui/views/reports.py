@@ -21,7 +21,7 @@ from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_date
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.held_workbooks import settle_workbook
-from tui_attend.tui.look import (
+from tui_attend.tui.styles import (
     BAD,
     BOLD,
     DIM,

@@ -19,8 +19,8 @@ from tui_attend.text import clock
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.flows.held_workbooks import settle_workbook
-from tui_attend.tui.look import BOLD, DIM, KEY, joined, key_hint, paragraphs, styled, told_apart
 from tui_attend.tui.portraits import portrait
+from tui_attend.tui.styles import BOLD, DIM, KEY, joined, key_hint, paragraphs, styled, told_apart
 from tui_attend.tui.views.view import Loader, View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.picture import Picture

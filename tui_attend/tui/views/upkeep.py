@@ -7,7 +7,7 @@ from textual.containers import Horizontal
 from tui_attend.settings import FIELDS
 from tui_attend.tui.commands import Command, command, declared
 from tui_attend.tui.flows.camera import choose_camera
-from tui_attend.tui.look import DIM, KEY, styled
+from tui_attend.tui.styles import DIM, KEY, styled
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table

@@ -2,18 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual.containers import Vertical
 from textual.widget import Widget
 
 from tui_attend.errors import explain
-from tui_attend.tui.look import BAD
+from tui_attend.tui.base_app import BaseApp
+from tui_attend.tui.styles import BAD
 from tui_attend.tui.widgets.table import Table
-
-if TYPE_CHECKING:
-    from tui_attend.tui.app import AttendApp
 
 T = TypeVar("T")
 
@@ -21,7 +19,7 @@ T = TypeVar("T")
 class View(Vertical):
     NAME: ClassVar[str]
     HELP: ClassVar[str]
-    app: "AttendApp"
+    app: BaseApp
     left_at: Widget | None = None
     """What had the focus when another view was chosen."""
 
@@ -66,7 +64,7 @@ class Loader(Generic[T]):
                 try:
                     result = await asyncio.to_thread(wish[1])
                 except Exception as error:
-                    app: AttendApp = self._owner.app  # type: ignore[assignment]
+                    app: BaseApp = self._owner.app  # type: ignore[assignment]
                     app.say((str(explain(error)), BAD))
                 else:
                     if wish is self._wish:

@@ -8,7 +8,7 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui_attend.tui.look import DIM, PLAIN, Piece
+from tui_attend.tui.styles import DIM, PLAIN, Piece
 
 _RISING = " ▁▂▃▄▅▆▇█"
 _AXIS = 6

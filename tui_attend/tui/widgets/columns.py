@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from tui_attend.text import printable
-from tui_attend.tui.look import PLAIN, Piece
+from tui_attend.tui.styles import PLAIN, Piece
 
 T = TypeVar("T")
 GAP = 2

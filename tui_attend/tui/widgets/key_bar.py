@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from tui_attend.tui.look import key_hint
+from tui_attend.tui.styles import key_hint
 from tui_attend.tui.widgets.line import Line
 
 _GAP = Text("  ")

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui_attend.tui.look import PLAIN
+from tui_attend.tui.styles import PLAIN
 
 
 class Line(Widget):

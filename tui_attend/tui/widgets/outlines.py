@@ -9,7 +9,7 @@ from rich.style import Style
 
 from tui_attend.session.preview import Outline
 from tui_attend.text import printable
-from tui_attend.tui.look import BOLD, GOOD, WARNING
+from tui_attend.tui.styles import BOLD, GOOD, WARNING
 
 _STYLES = {"recognised": GOOD + BOLD, "doubtful": WARNING + BOLD}
 _UNNAMED = Style(color="cyan", bold=True)

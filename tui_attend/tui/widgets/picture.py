@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_attend.session.preview import Preview
-from tui_attend.tui.look import PLAIN
+from tui_attend.tui.styles import PLAIN
 
 if TYPE_CHECKING:
     from tui_attend.tui.widgets.canvas import Canvas

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rich.color import Color
 from rich.style import Style
 
-from tui_attend.tui.look import PLAIN
+from tui_attend.tui.styles import PLAIN
 
 Cell = tuple[str, Style]
 

@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from tui_attend.text import folded
 from tui_attend.tui.commands import command
-from tui_attend.tui.look import BOLD, CURSOR, DIM, KEY, PLAIN, Piece, styled
+from tui_attend.tui.styles import BOLD, CURSOR, DIM, KEY, PLAIN, Piece, styled
 from tui_attend.tui.widgets.columns import GAP, Column, fit, segments
 
 T = TypeVar("T")

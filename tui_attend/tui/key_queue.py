@@ -21,7 +21,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class StepwiseApp(App[None]):
+class KeyQueueApp(App[None]):
     """A flow is a coroutine that a key began. Keys wait while one is working, and go through while it is asking."""
 
     def __init__(self) -> None:

@@ -1,0 +1,157 @@
+"""The app without its views. It follows the workspace, and lets views ask, do work and show messages."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, ParamSpec, Protocol, TypeVar
+
+from rich.text import Text
+from textual.theme import BUILTIN_THEMES
+from textual.worker import WorkerFailed
+
+from tui_attend.errors import AttendError, explain
+from tui_attend.session.plan import Live
+from tui_attend.tui.dialogs.message import Message
+from tui_attend.tui.dialogs.working import Progress, Working
+from tui_attend.tui.key_queue import KeyQueueApp
+from tui_attend.tui.page import Page
+from tui_attend.tui.publisher import Publisher
+from tui_attend.tui.state import State, StateReader
+from tui_attend.tui.styles import Piece, styled
+from tui_attend.upkeep.erasure import finish_erasures
+from tui_attend.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tui_attend.people.training.background import BackgroundTraining
+
+T = TypeVar("T")
+P = ParamSpec("P")
+READ_EVERY = 0.4
+PATIENCE = 0.25
+"""Seconds of work after which its progress is shown."""
+
+log = logging.getLogger(__name__)
+
+
+class HomeScreen(Protocol):
+    """What the app and the views need of `Home`, which imports them and so cannot be imported by them."""
+
+    def follow(self, before: State) -> None: ...
+    def say(self, message: Text) -> None: ...
+    def forget_message(self) -> None: ...
+    def show_keys(self) -> None: ...
+
+
+class BaseApp(KeyQueueApp):
+    home: HomeScreen
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.register_theme(replace(BUILTIN_THEMES["ansi-dark"], name="terminal", primary="ansi_cyan"))
+        self.theme, self.animation_level = "terminal", "none"
+        self.workspace = workspace
+        self.publisher = Publisher(workspace)
+        self.retraining: BackgroundTraining | None = None
+        self.state = State()
+        self.live: Live | None = None
+        self.crash: AttendError | None = None
+        self._reader, self._opened = StateReader(workspace), False
+        self._pool = ThreadPoolExecutor(thread_name_prefix="work")
+
+    @property
+    def failure(self) -> str | None:
+        """Something wrong in the background, which stays on screen until it is put right."""
+        problems = [self._reader.failure, self.retraining.failure if self.retraining else None, self.publisher.failure]
+        problems += map(str, self.state.rosters.broken.values())
+        return next(filter(None, [*problems, *(self.state.serving.problems if self.state.serving else ())]), None)
+
+    async def do(self, quick: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
+        """Change something, off the UI thread, and show the result."""
+        try:
+            return await asyncio.to_thread(quick, *args, **options)
+        finally:
+            await self.reread()
+
+    async def work(self, title: str, long: Callable[[Progress], T], *, cancellable: bool = False) -> T:
+        """Like `do`, with a progress bar."""
+        progress = Progress()
+        future = self._pool.submit(long, progress)
+        if not (await asyncio.to_thread(wait, [future], PATIENCE)).done:
+            await self.ask(Working(title, progress, future.done, cancellable=cancellable))
+        await self.reread()
+        return future.result()
+
+    async def reread(self) -> None:
+        if not self._opened:
+            return
+        failed = self._reader.failure
+        await asyncio.to_thread(self._reader.read)
+        before, self.state, self.live = self.state, self._reader.state, self._reader.live
+        if mended := failed and not self._reader.failure:  # the others may have failed for the same reason
+            self.publisher.retry()
+        changed = (before.consents, before.settings) != (self.state.consents, self.state.settings)
+        if self.retraining and (mended or changed):
+            self.retraining.poke()
+        self.home.follow(before)
+
+    def say(self, *pieces: Piece | Text) -> None:
+        self.home.say(Text().join(piece if isinstance(piece, Text) else styled(piece) for piece in pieces))
+
+    async def report(self, error: AttendError) -> None:
+        await self.ask(Message.of(error))
+
+    def after_step(self) -> None:
+        if isinstance(self.screen, Page):
+            self.screen.show_keys()
+
+    async def open_workspace(self) -> None:
+        await asyncio.to_thread(self.workspace.open)
+        self._opened = True
+        await self.reread()
+        self.publisher.start()
+        erased = finished = None
+        with suppress(AttendError, OSError):
+            finished = await asyncio.to_thread(finish_erasures, self.workspace)
+        if self.state.settings.erase_leavers_after_days:
+            from tui_attend.upkeep.leavers import apply_retention
+
+            with suppress(AttendError, OSError):  # `doctor` tells of what stands in its way
+                erased = await self.work("Looking for leavers", lambda _: apply_retention(self.workspace, patience=0))
+        self.run_worker(self._follow(), group="following")
+        if finished:
+            await self.ask(Message("An erasure is finished", *finished.lines()))
+        if erased:
+            await self.ask(Message("The retention period is over", *erased.lines()))
+
+    def finish(self) -> None:
+        """Once the app is off the screen."""
+        self.publisher.finish()
+        self._pool.shutdown()
+        if self.retraining:
+            self.retraining.stop()
+
+    async def _follow(self) -> None:
+        await asyncio.sleep(0.1)  # lets the first screen be painted
+        self._pool.submit(self._start_training)
+        while True:
+            await self.reread()
+            await asyncio.sleep(READ_EVERY)
+
+    def _start_training(self) -> None:
+        from tui_attend.people.training.background import BackgroundTraining  # loads OpenCV
+
+        self.retraining = BackgroundTraining(self.workspace, self._reader.trained)
+        self.retraining.start()
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print every local variable: names, and perhaps a camera's password."""
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        log.error("The app failed", exc_info=cause)
+        self.crash = explain(cause)
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        self._exit_renderables.clear()
