@@ -20,7 +20,6 @@ import numpy as np  # noqa: E402
 
 from benchmarks.staging import Lab  # noqa: E402
 from tui_attend.errors import UnusablePhoto  # noqa: E402
-from tui_attend.vision.faces import unit  # noqa: E402
 from tui_attend.vision.gallery import Gallery, mean_description  # noqa: E402
 
 PAIRS, CLASSES, MISFILED = 8, 20, 4
@@ -85,9 +84,10 @@ def other_classes(lab, albums):
     samples = {person: found for person, photos in albums.items() if (found := lab.samples(photos[::2]))}
     means = {person: mean_description(found) for person, found in samples.items()}
     everyone = Gallery.fit(lab.engine, samples)
-    faces = unit(np.stack([everyone.embed(lab.engine, mean) for mean in means.values()]))
+    matches = [everyone.match(lab.engine, everyone.embed(lab.engine, mean)) for mean in means.values()]
+    scores = np.array([list(match.scores.values()) for match in matches])
     pairs, people = [], list(means)
-    for place in np.argsort(-np.triu(faces @ faces.T, 1), axis=None):
+    for place in np.argsort(-np.triu(scores + scores.T, 1), axis=None):
         pair = [people[index] for index in divmod(place, len(people))]
         if len(pairs) < PAIRS and not any(set(pair) & set(earlier) for earlier in pairs):
             pairs.append(pair)

@@ -69,7 +69,8 @@ class OtherClasses:
         # The matcher's allowances for the members carry a cosine over to the scale of the thresholds.
         score = theirs[nearest] + np.median(scores - own) - CROWDING * math.log2(max(1, len(theirs) / len(own)))
         convincing = score >= max(limits.mark, limits.photo, scores.max() + limits.lead)
-        ahead = theirs[nearest] - own.max() >= limits.lead
+        # A student taken for somebody else could be made absent, so a face that may be theirs needs twice the lead.
+        ahead = theirs[nearest] - own.max() >= limits.lead * (2 if scores.max() >= limits.review else 1)
         leads = own[best] - theirs[nearest] >= limits.lead
         return bool(leads), bool(convincing and ahead and not self.is_double[nearest])
 
