@@ -93,6 +93,21 @@ def test_nobody_is_compared_who_may_not_be_matched_even_in_mid_session(lab, art,
         background.stop()
 
 
+def test_a_session_works_through_other_classes_new_folders_and_then_rests(lab, art):
+    empty = [Student(f"00{number:02}", f"Student {number}") for number in range(50, 75)]
+    save_roster(lab, "chess", empty)
+    for student in empty:
+        (lab.faces / student.id).mkdir()
+    results = []
+    background = BackgroundTraining(lab, results.append, class_name="lab")
+    background.start()
+    try:
+        eventually(lambda: results and results[-1].gallery.other_classes)
+    finally:
+        background.stop()
+    assert [len(training.unstudied) for training in results[:4]] == [26, 16, 6, 0]
+
+
 def test_a_new_photo_refits_only_its_own_class(lab, art):
     invoke(lab, "train")
     before = next(lab.cache.glob("*/lab.json")).stat().st_mtime_ns

@@ -59,7 +59,7 @@ class BackgroundTraining:
             also = touched.union(self._unstudied[:FOLDERS_AT_A_TIME])
             training = self._trainer.train(settings, self._class_name, also, self._progress, rescan=rescan, hurry=hurry)
             self._trained(training)
-            if training.unstudied not in ((), self._unstudied):
+            if training.unstudied and (len(training.unstudied) < len(self._unstudied) or not self._unstudied):
                 self.poke()
             self._unstudied = training.unstudied
             if training.out_of_reach:

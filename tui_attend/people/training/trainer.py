@@ -156,10 +156,9 @@ class Trainer:
         classes = {class_name: rosters.students(class_name)} if class_name else rosters.classes
         members = {name: [student.id for student in students] for name, students in classes.items()}
         in_scope = {id for ids in members.values() for id in ids} if hurry or slow else rosters.people
-        known = cache.folders()
-        trusted = {} if rescan else known
+        trusted = {} if rescan else cache.folders()
         scope = {f for f, person in owners.items() if f in also or (person in in_scope and f not in trusted)}
-        unstudied = [f for f in owners if f not in scope and not (f in known and known[f].poses)] if hurry else []
+        unstudied = self._unstudied(cache, survey, owners.keys() - scope) if hurry and not slow else []
 
         changed = self._changed(cache, survey, sorted(scope))
         fitting = len(members) * (SLOW_GALLERY_WORK if slow else GALLERY_WORK)
@@ -187,7 +186,8 @@ class Trainer:
         else:
             fits = galleries.refresh(members, meter.fitted)
             galleries.keep_only(list(members))
-            self._remove_other_engines_caches()
+            if not survey.out_of_reach:
+                self._remove_other_engines_caches()
         problems = [
             *(Problem(f"rosters/{name}", str(error)) for name, error in rosters.broken.items()),
             *survey.found.problems,
@@ -212,6 +212,12 @@ class Trainer:
             tuple(unstudied),
             survey.out_of_reach,
         )
+
+    def _unstudied(self, cache: SampleCache, survey: _Survey, folders: set[str]) -> list[str]:
+        """Those of `folders` that may hold a face which the cache knows nothing of."""
+        known = cache.folders()
+        faceless = [folder for folder in folders & known.keys() if not known[folder].poses]
+        return sorted(folders - known.keys() | self._changed(cache, survey, faceless).keys())
 
     def _changed(self, cache: SampleCache, survey: _Survey, folders: Collection[str]) -> dict[str, dict[str, str]]:
         """The stamps of the files in each of `folders` that differs from the cache."""
