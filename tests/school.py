@@ -34,6 +34,8 @@ class School:
         self.errands = {}
         """What someone does at a time when no session runs."""
         self.dead_camera = (0, 0)
+        self.stops = None
+        """When someone stops the session that is running."""
         self._off, self._just_ran = 0.0, False
 
     def switch_on(self, first, last):
@@ -64,6 +66,8 @@ class School:
 
     def _frames(self, closes):
         opened, end = self.time, min(closes, self._off)
+        stopped = self.stops is not None and opened < self.stops < end
+        end = self.stops if stopped else end
         if self.dead_camera[0] <= opened < self.dead_camera[1]:
             yield Frame(3, signal=False)
         else:
@@ -73,6 +77,8 @@ class School:
                         yield Frame(when - opened + number / 4, image)
         self.time = end
         yield Frame(end - opened)
+        if stopped:
+            yield None
         raise PowerCut
 
 

@@ -83,7 +83,7 @@ def test_failure_is_not_absence(events, why):
 
 
 @pytest.mark.parametrize("outage", [gap(100, 159), gap(1000, 1749), gap(570, 700)])
-def test_short_gaps_are_only_noted(outage):
+def test_short_gaps_leave_the_unseen_absent_and_are_noted(outage):
     result = roll(seen("ann", 1), *outage, END)
     assert result.lines[2].status == "absent"
     assert "Camera gaps" in result.warnings()[0]
@@ -93,6 +93,48 @@ def test_nobody_is_late_because_of_an_outage():
     assert statuses(*gap(590, 620), seen("ann", 625), seen("bob", 900), END) == ["present", "late", "absent"]
     assert statuses(*gap(10, 200), seen("ann", 900), END)[0] == "present"
     assert statuses(*gap(700, 800), seen("ann", 801), END)[0] == "late"
+
+
+WATCHING = Event(Kind.WATCHING, 0)
+
+
+def cy_after(*events, session=SESSION):
+    cy = roll(WATCHING, seen("ann", 1), *events, session=session).lines[2]
+    return cy.status, cy.confirmed
+
+
+@pytest.mark.parametrize("outage", [gap(100, 125), gap(2000, 2002), gap(2990, 0)[:1]])
+def test_any_break_long_enough_to_walk_through_leaves_the_unseen_not_confirmed(outage):
+    assert cy_after(*outage, END) == ("absent", False)
+    assert roll(WATCHING, seen("ann", 1), *outage, END).lines[2].how.startswith("not confirmed: no picture at ")
+    assert cy_after(*outage, END, Event(Kind.CONFIRMED, 4000)) == ("absent", True)
+    assert roll(seen("ann", 1), *outage, END).unconfirmed == 0, "a session from before the rule keeps its roll"
+
+
+def test_a_blink_is_no_break_and_a_confirmation_covers_no_later_one():
+    assert cy_after(*gap(100, 101), END) == ("absent", True)
+    first_half = [Event(Kind.ENDED, 1000), Event(Kind.CONFIRMED, 1100)]
+    assert cy_after(*first_half, Event(Kind.RESUMED, 1200), END) == ("absent", False)
+
+
+def test_someone_who_may_have_come_in_a_break_is_not_late_when_seen_afterwards():
+    assert cy_after(*gap(100, 125), seen("cy", 1500), END)[0] == "present"
+    assert cy_after(*gap(700, 725), seen("cy", 1500), END)[0] == "late"
+
+
+@pytest.mark.parametrize(
+    ("stopped", "expected"),
+    [(-60, ("unmarked", True)), (300, ("unmarked", True)), (900, ("absent", False)), (2900, ("absent", True))],
+)
+def test_a_timetabled_session_must_watch_its_whole_lesson(stopped, expected):
+    due, early = Event(Kind.WATCHING, -600, detail={"until": 3000}), replace(SESSION, opens=-600)
+    assert cy_after(due, Event(Kind.ENDED, stopped), session=early) == expected
+    assert cy_after(Event(Kind.ENDED, stopped), session=early) == ("absent" if stopped > 0 else "unmarked", True)
+
+
+@given(st.floats(0, 2990), st.floats(2, 3000))
+def test_nobody_is_confirmed_absent_across_a_break(starts, length):
+    assert cy_after(*gap(starts, min(starts + length, 3000)), END) != ("absent", True)
 
 
 def test_someone_enrolled_in_mid_session_is_neither_late_nor_absent_for_it():

@@ -69,6 +69,26 @@ def test_a_pc_that_starts_after_the_doors_open_makes_nobody_absent(school, lab):
     assert marks(rolls(lab)[0]) == "UPUUUUUU"
 
 
+@pytest.mark.parametrize("first_half", ["PC off", "PC never on before", "camera dead"])
+def test_a_class_that_came_in_unseen_is_not_absent_from_the_second_half_of_a_double_lesson(school, lab, first_half):
+    lab.timetable_file.write_text("lab: Mon 09:00-09:50\nlab: Mon 09:50-10:40")
+    school.passes = monday(_006="10:05")
+    if first_half == "PC off":
+        school.switch_on("2026-03-01 07:00", "2026-03-01 08:00")
+    school.dead_camera = at("2026-03-02 08:00"), at("2026-03-02 09:30")
+    school.switch_on("2026-03-02 " + ("07:00" if first_half == "camera dead" else "09:40"), "2026-03-02 12:00")
+    assert marks(rolls(lab)[-1]) == "PUUUUUUU"
+
+
+def test_a_stop_before_the_bell_makes_nobody_absent_and_the_bell_starts_it_again(school, lab):
+    school.passes, school.stops = monday(_006="08:51", _005="08:57", _010="09:20"), at("2026-03-02 08:53")
+    stopped = []
+    school.errands[at("2026-03-02 08:58")] = lambda: stopped.extend(rolls(lab))
+    school.switch_on("2026-03-02 07:00", "2026-03-02 12:00")
+    assert [(marks(roll), roll.lines[1].how) for roll in stopped] == [("PUUUUUUU", "stopped early")]
+    assert [(marks(roll), roll.ended) for roll in rolls(lab)] == [("PUPUUUUU", at("2026-03-02 09:50"))]
+
+
 def test_classes_missed_while_the_pc_was_off_are_not_taken(school, lab):
     school.switch_on("2026-03-01 07:00", "2026-03-01 08:00")
     lab.timetable_file.write_text("lab: Mon 09:00-09:50\nlab: Tue 9-10\nHoliday: 9 Mar 2026")

@@ -1,10 +1,7 @@
-import numpy as np
 import pytest
 
 from tui_attend.vision.sources.address import Address, without_secrets
-from tui_attend.vision.sources.frame import Frame
-from tui_attend.vision.sources.health import HealthMonitor, Trouble
-from tui_attend.vision.sources.live import _Backlog
+from tui_attend.vision.sources.live import _Backlog, _StreamClock
 
 
 @pytest.mark.parametrize(
@@ -43,42 +40,6 @@ def test_one_camera_has_one_identity():
     assert Address.parse("RTSP://a:b@cam.example/1").identity == Address.parse("rtsp://cam.example/1").identity
 
 
-def trouble_after(pictures, *, live=True):
-    monitor = HealthMonitor(live=live)
-    frames = (Frame(second, picture, signal=picture is not None) for second, picture in enumerate(pictures))
-    return [monitor.check(frame) for frame in frames][-1]
-
-
-def noise(frames, brightest):
-    return list(np.random.default_rng(0).integers(0, brightest, (frames, 48, 64, 3), np.uint8))
-
-
-def test_trouble_is_dated_from_when_it_began():
-    lit = noise(5, 255)
-    assert trouble_after(lit + noise(4, 10)) == Trouble("too dark", 4)
-    assert trouble_after(lit + lit[-1:] * 11) == Trouble("frozen", 4)
-
-
-@pytest.mark.parametrize(("change", "trouble"), [(2, Trouble("frozen", 0)), (100, None)])
-def test_an_encoders_flicker_is_frozen_but_a_ticking_clock_is_not(change, trouble):
-    still = noise(1, 150)[0]
-    other = still.copy()
-    other[0, 0] += change
-    assert trouble_after([still, other] * 6) == trouble
-
-
-def test_only_a_new_picture_thaws_a_frozen_camera():
-    still, new = noise(2, 255)
-    assert trouble_after([still] * 12 + [None, still]) == Trouble("frozen", 0)
-    assert trouble_after([still] * 12 + [None, new]) is None
-    assert trouble_after([still] + [None] * 12 + [still]) is None
-
-
-def test_a_dim_room_and_a_still_recording_are_no_trouble():
-    assert trouble_after(noise(15, 50)) is None
-    assert trouble_after(noise(1, 255) * 15, live=False) is None
-
-
 @pytest.mark.parametrize("hiccup", [0, 0.06, 0.4])
 def test_no_frame_of_a_rush_passes_for_new_even_if_the_pc_pauses_in_it(hiccup):
     backlog, stamps = _Backlog(), [number / 10 for number in range(60)]
@@ -91,3 +52,18 @@ def test_no_frame_of_a_rush_passes_for_new_even_if_the_pc_pauses_in_it(hiccup):
 def test_a_stream_without_stamps_is_not_taken_for_a_rush(rate):
     backlog = _Backlog()
     assert sum(not backlog.holds(1 + number / rate, 0) for number in range(90)) >= 30
+
+
+def longest_late(arrivals, stamps):
+    clock = _StreamClock()
+    return max((clock.tick(taken, stamp), clock.late_for)[1] for taken, stamp in zip(arrivals, stamps, strict=True))
+
+
+def test_a_stream_is_late_only_if_decoding_trails_it_for_good():
+    stamps = [number / 10 for number in range(1, 6000)]
+    assert longest_late([100 + 1.1 * stamp for stamp in stamps], stamps) > 500
+    assert longest_late([100 + 1.001 * stamp for stamp in stamps], stamps) == 0, "clocks drift"
+    assert longest_late([100 + stamp for stamp in stamps], [0] * len(stamps)) == 0, "it has no times"
+    assert longest_late([100 + stamp for stamp in stamps], [stamp % 50 for stamp in stamps]) == 0, "they start again"
+    stalled = [100 + (max(stamp, 12.8 + stamp / 100) if stamp > 10 else stamp) for stamp in stamps]
+    assert longest_late(stalled, stamps) < 0.1, "it catches up"

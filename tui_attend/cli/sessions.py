@@ -107,7 +107,10 @@ def start(
 @session.command()
 @in_workspace
 def stop(workspace: Workspace) -> None:
-    """End the session and write its workbook."""
+    """End the session and write its workbook.
+
+    Before the bell it makes nobody absent, and the timetable starts it again when the bell rings.
+    """
     output.say(client.stop(workspace, remark=output.remark))
 
 
@@ -123,12 +126,12 @@ def pause(workspace: Workspace) -> None:
 @source_option
 @in_workspace
 def resume(workspace: Workspace, source: str | None) -> None:
-    """Go on with a paused session, or with one that was interrupted."""
+    """Go on with a paused session, or with one that was stopped or interrupted."""
     if client.status(workspace):
         client.pause(workspace, False)
         output.say("Recognising again.")
     else:
-        last = lifecycle.resumable(workspace)
+        last = lifecycle.resumable(workspace, stopped=True)
         _start(workspace, Plan(last.class_name, source or workspace.settings().source, resume=last.number))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_attend.errors import AttendError
 from tui_attend.session import channel, client
+from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Frame
 from tui_attend.vision.sources.opening import open_source
@@ -18,14 +19,16 @@ INTERVAL = 0.09
 """Seconds between the frames that are looked at."""
 
 
-def own_frames(address: Address, stop: threading.Event, *, paced: bool) -> Generator[Frame, None, None]:
+def own_frames(
+    workspace: Workspace, address: Address, stop: threading.Event, *, paced: bool
+) -> Generator[Frame, None, None]:
     """A frame has no image only while the camera gives none."""
     last = -INTERVAL
 
     def due(at: float) -> bool:
         return at - last >= INTERVAL
 
-    with open_source(address, paced=paced) as source:
+    with open_source(address, paced=paced, rotation=CameraMemory(workspace, address).rotation()) as source:
         while not stop.is_set() and (frame := source.read(due)):
             if frame.image is not None or (not frame.signal and due(frame.at)):
                 last = frame.at

@@ -54,7 +54,9 @@ def enrol(
                 show(taker.see(path))
     else:
         taker = Watch(trainer.engine, wanted, preview_size)
-        frames = feed.own_frames(address, stop, paced=paced) if address else feed.session_frames(workspace, stop)
+        frames = (
+            feed.own_frames(workspace, address, stop, paced=paced) if address else feed.session_frames(workspace, stop)
+        )
         with closing(frames):
             for frame in frames:
                 show(taker.see(frame))

@@ -34,6 +34,8 @@ class Kind(StrEnum):
     EXCLUDED = "excluded"
     """From now the camera cannot mark this person, for the reason given."""
     INCLUDED = "included"
+    WATCHING = "watching"
+    """Capture began, and every break in it is recorded. Detail: `until`, when the timetable has it end."""
     OUTAGE = "outage"
     RECOVERED = "recovered"
     ENDED = "ended"
@@ -44,7 +46,7 @@ class Kind(StrEnum):
     TIMETABLED = "timetabled"
     """The timetable started this session. Its time is when the lesson is due to end."""
     STAYING = "staying"
-    """This person attended the class just before, named in the reason, and need not pass the camera again."""
+    """This person may have been in the class just before, named in the reason, and need not pass the camera again."""
 
     MARKED = "marked"
     """Detail: `status`."""

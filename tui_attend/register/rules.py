@@ -3,6 +3,7 @@
 A person's decision outranks the camera's, and a failure is never an absence nor a lateness.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,15 +11,17 @@ from tui_attend.register.events import DECISIONS, Event, Kind, Session, Status
 from tui_attend.register.roll import Decider, Doubt, Line, Outage, Roll, State
 from tui_attend.text import clock
 
-LONGEST_EARLY_GAP = 60.0
-"""Seconds without a picture, before the late limit, past which an arrival may have been missed."""
-LARGEST_BLIND_SHARE = 0.25
+WALK_THROUGH = 1.5
+"""Seconds in which someone can pass the camera. A break this long leaves the unseen not confirmed."""
+LONGEST_EARLY_GAP, LARGEST_BLIND_SHARE = 60.0, 0.25
+"""Breaks that add up to more than this before the late limit, or to this share of all, leave the unseen unmarked."""
 SETTLING = 30.0
 """Someone first seen this soon after an outage may have come at any time during it."""
 LEAVING = 300.0
 """Someone first seen this close to the end of a timetabled lesson is more likely on the way out than late."""
 
 CAMERA_GAP = "camera gap"
+STOPPED_EARLY = "stopped early"
 UNNAMED_FACE = "an unnamed face could be theirs"
 
 
@@ -80,6 +83,11 @@ class _Facts:
     unrecognised: int = 0
     could_be_unnamed: set[str] = field(default_factory=set)
     """Those whom an unnamed face could have been, since a person last confirmed the absences."""
+    every_break_counts: bool = False
+    """False for a session from before breaks were judged one by one. It keeps the roll that it had."""
+    watch_until: float = 0.0
+    vouched_until: float = -math.inf
+    """A person confirmed the absences when the session had got this far."""
     outages: list[Outage] = field(default_factory=list)
     doubts: dict[int, Doubt] = field(default_factory=dict)
     sightings: dict[str, Event] = field(default_factory=dict)
@@ -110,6 +118,10 @@ class _Facts:
                 self.could_be_unnamed.update(event.detail.get("could_be", self.seats))
             case Kind.CONFIRMED:
                 self.could_be_unnamed.clear()
+                self.vouched_until = self.ended or event.at
+            case Kind.WATCHING:
+                self.every_break_counts = True
+                self.watch_until = event.detail.get("until", self.watch_until)
             case Kind.MARKED:
                 self.marks[person] = event
                 self.notes[person] = event.reason
@@ -129,7 +141,8 @@ class _Facts:
             case Kind.RESUMED:
                 since = self.ended or event.at
                 self.gap_of_unknown_length |= event.at < since  # the clock went back meanwhile
-                self.outages.append(Outage(since, max(since, event.at), "interrupted"))
+                reason = "stopped" if self.state is State.ENDED else "interrupted"
+                self.outages.append(Outage(since, max(since, event.at), reason))
                 self.state, self.ended = State.RUNNING, None
             case Kind.MISSED:
                 self.state, self.ended = State.NOT_TAKEN, event.at
@@ -160,7 +173,7 @@ class _Facts:
             return Line(person, name, status, f"{by}{excuse}", sighting.at, seconds, note, decided_by=by)
         if why := in_review or self._why_unmarkable(person) or unseen:
             return Line(person, name, Status.UNMARKED, why, note=note)
-        why = UNNAMED_FACE if person in self.could_be_unnamed else None
+        why = self._why_unconfirmed(person)
         how = f"not confirmed: {why}" if why else "not seen"
         return Line(person, name, Status.ABSENT, how, note=note, confirmed=not why, decided_by=Decider.CAMERA)
 
@@ -174,6 +187,8 @@ class _Facts:
             return "not seen yet"
         if self.state is State.INTERRUPTED:
             return "session interrupted"
+        if self._stopped_early() and self.ended < self.session.late_limit:
+            return STOPPED_EARLY
         watched = self.ended - self.session.opens
         if self._missed_the_arrivals() or self._blind_before(self.ended) > LARGEST_BLIND_SHARE * watched:
             return CAMERA_GAP
@@ -209,6 +224,25 @@ class _Facts:
     def _blind_before(self, moment: float) -> float:
         return sum(max(min(outage.ends or moment, moment) - outage.starts, 0) for outage in self.outages)
 
+    def _breaks(self) -> list[Outage]:
+        """The outages that someone could have walked through."""
+        return [
+            gap
+            for gap in self.outages
+            if self.every_break_counts and (gap.ends is None or gap.ends - gap.starts >= WALK_THROUGH)
+        ]
+
+    def _stopped_early(self) -> bool:
+        due = max(self.session.starts, self.watch_until - LEAVING)
+        return self.every_break_counts and self.ended is not None and self.ended < due
+
+    def _why_unconfirmed(self, person: str) -> str | None:
+        if gap := next((gap for gap in self._breaks() if gap.starts >= self.vouched_until), None):
+            return f"{gap.reason} at {clock(gap.starts)}"
+        if self._stopped_early() and self.vouched_until != self.ended:
+            return STOPPED_EARLY
+        return UNNAMED_FACE if person in self.could_be_unnamed else None
+
     def _missed_the_arrivals(self) -> bool:
         return self.gap_of_unknown_length or self._blind_before(self.session.late_limit) > LONGEST_EARLY_GAP
 
@@ -221,7 +255,7 @@ class _Facts:
         if person in self.staying:
             return Status.PRESENT, f"; not late, after {self.staying[person]}"
         came_in_a_gap = any(gap.starts < limit and seen <= (gap.ends or seen) + SETTLING for gap in self.outages)
-        if came_in_a_gap or self._missed_the_arrivals():
+        if came_in_a_gap or self._missed_the_arrivals() or any(gap.starts < limit for gap in self._breaks()):
             return Status.PRESENT, "; not late, after a camera gap"
         if person in self.included and self.excluded[person].at <= limit:
             since = self.included[person]

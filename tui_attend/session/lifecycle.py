@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FILE, is_locked, locked, remove_abandoned_drafts
@@ -11,12 +12,14 @@ from tui_attend.people.names import Student
 from tui_attend.people.photos import remove_expired_undo_copies
 from tui_attend.people.rosters.store import load_rosters
 from tui_attend.register.events import Event, Kind, Session, Status
-from tui_attend.register.roll import State
+from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
 from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.session.plan import Plan
 from tui_attend.session.review import remove_expired_crops
 from tui_attend.settings import Settings
+from tui_attend.text import printable
+from tui_attend.vision.sources.address import Address
 from tui_attend.workspace import Workspace
 
 RESUMABLE_FOR = 3 * 3600
@@ -24,6 +27,10 @@ HANDOVER = 30.0
 """Seconds that a timetabled session may take to open without that being a gap."""
 SHORT_BREAK = 600.0
 """Seconds between two lessons that students may well spend in the room."""
+SHORTEST_LESSON = 2400.0
+"""With no timetable to go by, a class that is started again within this time of its start is in the same lesson."""
+OVERLAP = 60.0
+"""Recordings are dated to the minute, so one may seem to begin before the last has ended."""
 
 log = logging.getLogger(__name__)
 
@@ -44,33 +51,52 @@ def only_session(workspace: Workspace) -> Iterator[None]:
 
 
 def begin(
-    workspace: Workspace, plan: Plan, students: Sequence[Student], settings: Settings, source: str, now: float
+    workspace: Workspace, plan: Plan, students: Sequence[Student], settings: Settings, address: Address, now: float
 ) -> Session:
+    """A lesson is one session: starting it a second time goes on with the first."""
     with workspace.register() as register, register.transaction():
+        earlier = _earlier_today(register, plan, address, now)
         if plan.resume is not None:
             session = register.session(plan.resume)
-            if register.roll(session).state is not State.INTERRUPTED:
-                raise AttendError(f"Session {session.number} was not interrupted.", "Start a new one.")
+            if register.roll(session).state not in (State.INTERRUPTED, State.ENDED):
+                raise AttendError(f"Session {session.number} cannot be resumed.", "Start a new one.")
             register.append(session.number, Event(Kind.RESUMED, now))
+        elif earlier and _same_lesson(register, earlier.session, plan, address, now):
+            session = earlier.session
+            register.append(session.number, Event(Kind.RESUMED, max(now, earlier.ended or now)))
         else:
-            starts = now if plan.starts is None else plan.starts
-            opens = min(starts, now) if plan.opens is None or now - plan.opens < HANDOVER else plan.opens
-            session = register.begin(
-                plan.class_name,
-                _seats(plan.class_name, students),
-                starts=starts,
-                opens=opens,
-                late_after=60 * settings.late_after_minutes if plan.late_after is None else plan.late_after,
-                source=source,
-                engine=settings.engine,
+            session = _begin_new(register, plan, students, settings, address.label, now)
+            staying = plan.staying
+            if plan.opens is None and earlier and now - (earlier.ended or now) <= SHORT_BREAK:
+                staying = dict.fromkeys(may_have_stayed(earlier), plan.class_name)
+            stayers = (student.id for student in students if student.id in staying)
+            register.append(
+                session.number, *(Event(Kind.STAYING, session.opens, who, reason=staying[who]) for who in stayers)
             )
-            if opens < now:
-                register.append(
-                    session.number, Event(Kind.OUTAGE, opens, reason="not started"), Event(Kind.RECOVERED, now)
-                )
-            if plan.ends is not None:
-                register.append(session.number, Event(Kind.TIMETABLED, plan.ends), *_staying(register, session))
+        due = {"until": plan.starts + 60 * plan.minutes} if plan.opens and plan.starts and plan.minutes else {}
+        register.append(session.number, Event(Kind.WATCHING, now, detail=due))
         register.pulse(session.number, now)
+    return session
+
+
+def _begin_new(
+    register: Register, plan: Plan, students: Sequence[Student], settings: Settings, source: str, now: float
+) -> Session:
+    starts = now if plan.starts is None else plan.starts
+    opens = min(starts, now) if plan.opens is None or now - plan.opens < HANDOVER else plan.opens
+    session = register.begin(
+        plan.class_name,
+        _seats(plan.class_name, students),
+        starts=starts,
+        opens=opens,
+        late_after=60 * settings.late_after_minutes if plan.late_after is None else plan.late_after,
+        source=source,
+        engine=settings.engine,
+    )
+    if opens < now:
+        register.append(session.number, Event(Kind.OUTAGE, opens, reason="not started"), Event(Kind.RECOVERED, now))
+    if plan.ends is not None:
+        register.append(session.number, Event(Kind.TIMETABLED, plan.ends))
     return session
 
 
@@ -102,12 +128,18 @@ def record_missed(workspace: Workspace, class_name: str, starts: float, why: str
         write_day(workspace, class_name, session.day)
 
 
-def resumable(workspace: Workspace) -> Session:
-    """The latest session, if it was interrupted recently enough to be the same class."""
+def resumable(workspace: Workspace, *, stopped: bool = False) -> Session:
+    """The latest session, if it was interrupted recently or, with `stopped`, its lesson is still on."""
     with workspace.register() as register:
         roll = (latest := register.latest()) and register.roll(latest)
+        ended = stopped and roll and roll.state is State.ENDED and roll.session.source
+        if roll and ended and (roll.ended or 0) <= time.time() < _lesson_ends(register, roll.session):
+            return roll.session
     if not roll or roll.state is not State.INTERRUPTED or time.time() - (roll.ended or 0) > RESUMABLE_FOR:
-        raise AttendError("No session is paused, or was interrupted in the last three hours.", "Start a new one.")
+        raise AttendError(
+            "No session is paused, was stopped in this lesson, or was interrupted in the last three hours.",
+            "Start a new one.",
+        )
     return roll.session
 
 
@@ -147,17 +179,41 @@ def _settle_interrupted(workspace: Workspace) -> None:
                 log.warning("%s", error)
 
 
-def _staying(register: Register, session: Session) -> list[Event]:
-    if not (before := register.session_before(session)):
-        return []
-    events = register.events(before.number)
-    due = [event.at for event in events if event.kind is Kind.TIMETABLED]
-    if not due or session.starts - due[-1] > SHORT_BREAK:
-        return []
-    seats, stayed = register.seats(session.number), {event.person for event in events if event.kind is Kind.STAYING}
-    lines = (line for line in register.roll(before).lines if line.id in seats)
-    there = [line.id for line in lines if line.attended or (line.id in stayed and line.status is Status.UNMARKED)]
-    return [Event(Kind.STAYING, session.opens, person, reason=before.class_name) for person in there]
+def may_have_stayed(roll: Roll) -> list[str]:
+    """Everyone who is not known to have been away from a lesson, and so need not pass the camera for the next."""
+    return [line.id for line in roll.lines if line.attended or line.status is Status.UNMARKED or not line.confirmed]
+
+
+def _earlier_today(register: Register, plan: Plan, address: Address, now: float) -> Roll | None:
+    """The class's last session with a camera, if it ended before this one. An undated recording follows nothing."""
+    if not address.live and plan.starts is None:
+        return None
+    today = date.fromtimestamp(now)
+    rolls = (register.roll(each) for each in reversed(register.sessions(plan.class_name, today, today)) if each.source)
+    return next(
+        (
+            r
+            for r in rolls
+            if r.state is not State.CANCELLED
+            and r.ended
+            and r.ended <= now + OVERLAP
+            and (address.live or r.session.starts < now)
+        ),
+        None,
+    )
+
+
+def _lesson_ends(register: Register, session: Session) -> float:
+    due = [event.at for event in register.events(session.number) if event.kind is Kind.TIMETABLED]
+    return due[-1] if due else session.starts + SHORTEST_LESSON
+
+
+def _same_lesson(register: Register, earlier: Session, plan: Plan, address: Address, now: float) -> bool:
+    if address.live and earlier.source != printable(address.label):
+        return False
+    if plan.opens is not None and earlier.starts < plan.opens - SHORT_BREAK:
+        return False
+    return max(now, plan.starts or now) < _lesson_ends(register, earlier)
 
 
 def _seats(class_name: str, students: Sequence[Student]) -> dict[str, str]:

@@ -12,8 +12,8 @@ from tui_attend.session.recorder import Recorder
 from tui_attend.vision.faces import Image
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import FaceInView
-from tui_attend.vision.sources.frame import Frame, Source
-from tui_attend.vision.sources.health import FROZEN, NO_PICTURE, HealthMonitor, Trouble
+from tui_attend.vision.sources.frame import Fault, Frame, Source, Trouble
+from tui_attend.vision.sources.health import HealthMonitor
 
 PREVIEW_INTERVAL = 0.09
 WATCHED_FOR = 1.5
@@ -24,9 +24,9 @@ RECONNECT_FROZEN_EVERY = 15.0
 class CaptureLoop:
     """Other threads read its public attributes, and may set `paused` and call `use` and `watch`."""
 
-    def __init__(self, source: Source, recogniser: Recogniser | PhotoRecogniser, *, live: bool) -> None:
+    def __init__(self, source: Source, recogniser: Recogniser | PhotoRecogniser, health: HealthMonitor) -> None:
         self._source, self._recogniser = source, recogniser
-        self._health = HealthMonitor(live=live)
+        self._health = health
         self._trainings: deque[Training] = deque(maxlen=1)  # a newer one replaces one that is waiting
         self._watched_until = 0.0
         self._last_picture = self._reconnected = float("-inf")
@@ -73,15 +73,19 @@ class CaptureLoop:
         )
 
     def _blind(self) -> bool:
-        """A dark picture is still searched: a lit face may show in it."""
-        return self.trouble is not None and self.trouble.reason in (PAUSED, NO_PICTURE, FROZEN)
+        """A spoilt picture is still searched: a face may show in it all the same."""
+        return self.trouble is not None and self.trouble.reason in (PAUSED, Fault.NO_PICTURE)
 
     def _check_camera(self, frame: Frame, recorder: Recorder) -> None:
-        was_blind, trouble = self._blind(), self._health.check(frame)
+        was_blind, trouble = self._blind(), self._health.check(frame, [face.box for face in self.in_view])
         self.trouble = Trouble(PAUSED, self.at) if self.paused else trouble
         if self._blind() and not was_blind:
             recorder.sighted(self._recogniser.finish())
         recorder.camera(self.trouble, self.at)
-        if trouble and trouble.reason == FROZEN and self.at - self._reconnected > RECONNECT_FROZEN_EVERY:
+        if (
+            trouble
+            and trouble.reason == Fault.FROZEN
+            and self.at - max(self._reconnected, trouble.since) > RECONNECT_FROZEN_EVERY
+        ):
             self._reconnected = self.at
             self._source.reconnect()

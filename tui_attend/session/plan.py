@@ -15,15 +15,17 @@ class Plan:
     starts: float | None = None
     """When a recording began, or when the bell rings for a camera. Otherwise now."""
     minutes: float | None = None
-    """After which the session ends by itself."""
+    """From `starts`, after which the session ends by itself."""
     resume: int | None = None
-    """The number of an interrupted session to go on with."""
+    """The number of a stopped or interrupted session to go on with."""
     opens: float | None = None
     """When the timetable wants the camera to be watching. Such a session also begins with a dead camera."""
     ends: float | None = None
     """When the timetable's lesson ends, which is after the session if another class follows."""
     late_after: float | None = None
     """Seconds, in place of the setting."""
+    staying: dict[str, str] = field(default_factory=dict, compare=False)
+    """Those who may still be in the room from the timetable's lesson before, with that class's name."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Live:
     elapsed: float = 0.0
     frame_rate: float = 0.0
     trouble: str | None = None
-    """Why the camera is not watching: paused, no picture, too dark or frozen."""
+    """Why the camera cannot vouch for the door: PAUSED, or a `Fault`."""
     training: str = "checking"
     failure: str | None = None
     """Something that the admin must fix, with its remedy, although the session goes on."""

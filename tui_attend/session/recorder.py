@@ -17,7 +17,7 @@ from tui_attend.session.exclusions import Exclusions
 from tui_attend.text import counted
 from tui_attend.vision.faces import Image
 from tui_attend.vision.sightings import Doubtful, Recognised, Sighting
-from tui_attend.vision.sources.health import Trouble
+from tui_attend.vision.sources.frame import Trouble
 from tui_attend.workspace import Workspace
 
 PULSE_EVERY = 5.0

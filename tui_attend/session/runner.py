@@ -2,6 +2,7 @@
 
 import base64
 import os
+import sqlite3
 import threading
 import time
 from collections import deque
@@ -21,6 +22,7 @@ from tui_attend.people.training.trainer import Trainer
 from tui_attend.register.events import Kind, Session
 from tui_attend.reports.publishing import Postponed, day_name, write_day
 from tui_attend.session import channel, lifecycle
+from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.session.exclusions import privacy_state
 from tui_attend.session.loop import CaptureLoop
 from tui_attend.session.photo_recogniser import PhotoRecogniser
@@ -31,6 +33,7 @@ from tui_attend.session.review import remove_spent_crops
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Source
+from tui_attend.vision.sources.health import HealthMonitor
 from tui_attend.vision.sources.opening import open_source
 from tui_attend.workspace import Workspace
 
@@ -90,12 +93,18 @@ class Runner:
         assert training.gallery is not None
         recogniser = (PhotoRecogniser if address.kind == "photos" else Recogniser)(trainer.engine, training.gallery)
 
+        camera = CameraMemory(workspace, address)
+        health = HealthMonitor(camera.view(), photos=address.kind == "photos")
+
         with ExitStack() as stack:
-            source = stack.enter_context(self._open_source(address, paced=plan.paced, patient=plan.opens is not None))
+            opening = self._open_source(
+                address, paced=plan.paced, patient=plan.opens is not None, rotation=camera.rotation()
+            )
+            source = stack.enter_context(opening)
             dated = not address.live and plan.opens is None
             origin = plan.starts if dated and plan.starts is not None else self._clock()
-            session = lifecycle.begin(workspace, plan, students, self._settings, address.label, origin)
-            loop = self._loop = CaptureLoop(source, recogniser, live=address.live)
+            session = lifecycle.begin(workspace, plan, students, self._settings, address, origin)
+            loop = self._loop = CaptureLoop(source, recogniser, health)
             retraining = self._retraining = BackgroundTraining(
                 workspace, loop.use, class_name=plan.class_name, engine_name=self._settings.engine
             )
@@ -111,6 +120,8 @@ class Runner:
             raise AttendError(f"{workspace.root} was moved or deleted.", "Resume the session where it is now.")
         with suppress(AttendError, OSError):
             remove_spent_crops(workspace)
+        with suppress(AttendError, sqlite3.OperationalError), workspace.register() as register:
+            camera.learn(health, register.roll(session))
         try:
             workbook = write_day(workspace, session.class_name, session.day)
         except Postponed as error:
@@ -119,7 +130,8 @@ class Runner:
         return workbook
 
     def _capture(self, loop: CaptureLoop, session: Session, training: Training, origin: float) -> None:
-        until = float("inf") if self._plan.minutes is None else session.starts + 60 * self._plan.minutes - origin
+        starts, minutes = origin if self._plan.starts is None else self._plan.starts, self._plan.minutes
+        until = float("inf") if minutes is None else starts + 60 * minutes - origin
         with self._workspace.register() as register:
             recorder = self._recorder = Recorder(self._workspace, register, session, origin)
             try:

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
 
 from tui_attend.errors import AttendError, explain
+from tui_attend.people.rosters.store import load_rosters
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
@@ -75,7 +76,7 @@ class Scheduler:
         self.problems: list[str] = []
 
     def step(self, now: float) -> float:
-        """Do what is due, and return the time at which a lesson next opens or closes."""
+        """Do what is due, and return the time at which a lesson next opens, starts or closes."""
         lifecycle.tidy_up(self._workspace)
         self.problems = []
         try:
@@ -91,10 +92,12 @@ class Scheduler:
         if live and self._stop_if_over(live, slots, current, now):
             live = None
         if current and not live:
-            self._start(current, now)
+            self._start(current, slots, now)
         if current and not live and current.starts in self._failures:
             self.problems.append(f"{current.class_name} cannot start. {self._failures[current.starts]}")
-        return min((at for slot in slots for at in (slot.opens, slot.closes) if at > now), default=float("inf"))
+        return min(
+            (at for slot in slots for at in (slot.opens, slot.starts, slot.closes) if at > now), default=float("inf")
+        )
 
     def _stop_if_over(self, live: Live, slots: list[Slot], current: Slot | None, now: float) -> bool:
         if live.session is None:
@@ -115,20 +118,20 @@ class Scheduler:
         self._tell(f"Stopped {session.class_name}.")
         return True
 
-    def _start(self, slot: Slot, now: float) -> None:
+    def _start(self, slot: Slot, slots: list[Slot], now: float) -> None:
         with self._workspace.register() as register:
             taken = _taken_by(register, slot)
         mistake = None
         if taken and taken.state is State.NOT_TAKEN:  # before its time, so by a clock that was ahead
             mistake, taken = taken.session.number, None
-        if taken and taken.state is not State.INTERRUPTED:
+        if taken and not _goes_on(taken, slot, now):
             self._failures.pop(slot.starts, None)
             return
         if self._tried and self._tried[0] == slot and 0 <= now - self._tried[1] < RETRY_AFTER:
             return
         self._tried = slot, now
         try:
-            self._launch(self._workspace, self._plan(slot, taken.session if taken else None))
+            self._launch(self._workspace, self._plan(slot, slots, taken.session if taken else None))
             if mistake:
                 with self._workspace.register() as register:
                     register.append(mistake, Event(Kind.CANCELLED, now, reason="the clock was ahead"))
@@ -137,18 +140,30 @@ class Scheduler:
         except Exception as error:
             self._failures[slot.starts] = explain(error)
 
-    def _plan(self, slot: Slot, interrupted: Session | None) -> Plan:
-        starts = interrupted.starts if interrupted else slot.starts
+    def _plan(self, slot: Slot, slots: list[Slot], interrupted: Session | None) -> Plan:
         return Plan(
             slot.class_name,
             self._workspace.settings().source,
             starts=slot.starts,
-            minutes=(slot.closes - starts) / 60,
+            minutes=(slot.closes - slot.starts) / 60,
             resume=interrupted.number if interrupted else None,
             opens=slot.opens,
             ends=slot.ends,
             late_after=slot.late_after,
+            staying=self._staying(slot, slots),
         )
+
+    def _staying(self, slot: Slot, slots: list[Slot]) -> dict[str, str]:
+        """Who may be in the room already. If nothing took the lesson before, that is its whole class."""
+        before = next((one for one in reversed(slots) if one.starts < slot.starts), None)
+        if not before or slot.starts - before.ends > lifecycle.SHORT_BREAK:
+            return {}
+        with self._workspace.register() as register:
+            taken = _taken_by(register, before)
+        if taken:
+            return dict.fromkeys(lifecycle.may_have_stayed(taken), before.class_name)
+        students = load_rosters(self._workspace).classes.get(before.class_name, ())
+        return {student.id: before.class_name for student in students}
 
     def _record_missed(self, now: float) -> None:
         text, saved = timetable_text(self._workspace), _load_watch(self._workspace)
@@ -168,6 +183,12 @@ class Scheduler:
         moved = _Watch(watch.since, max(now, watch.since), text)
         if not saved or passed or text != watch.timetable or not 0 <= moved.until - watch.until < SAVE_EVERY:
             _save_watch(self._workspace, moved)
+
+
+def _goes_on(taken: Roll, slot: Slot, now: float) -> bool:
+    """An interrupted session goes on at once, and one that was stopped before the bell goes on at the bell."""
+    stopped = taken.state is State.ENDED and bool(taken.session.source)
+    return taken.state is State.INTERRUPTED or (stopped and (taken.ended or now) < slot.starts <= now)
 
 
 def _taken_by(register: Register, slot: Slot) -> Roll | None:

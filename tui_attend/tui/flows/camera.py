@@ -43,10 +43,13 @@ async def choose_camera(app: BaseApp) -> None:
 
 async def _aim(app: BaseApp, address: Address) -> bool:
     await app.do(__import__, "tui_attend.tui.screens.aiming")  # loads OpenCV
+    from tui_attend.session.camera_memory import CameraMemory
     from tui_attend.tui.screens.aiming import Aiming
 
-    screen = Aiming(address.target, address.label)
+    screen = Aiming(app.workspace, address)
     accepted = await app.ask(screen)
     screen.feed.stop.set()
     await asyncio.wait([screen.feed.outcome], timeout=1)  # a session may want the camera next
+    if accepted and screen.feed.latest:
+        await app.do(CameraMemory(app.workspace, address).aim, screen.feed.latest.rotation)
     return bool(accepted)

@@ -44,9 +44,8 @@ async def start_session(app: BaseApp, due: str | None) -> None:
 async def stop_session(app: BaseApp) -> None:
     assert app.live
     name, number = app.live.class_name, app.live.session
-    question = Confirm(
-        f"Stop {name}?", "Those who were not seen become absent, and the workbook is written.", yes="Stop"
-    )
+    unseen = "The bell has not rung, so nobody is" if app.live.elapsed < 0 else "Those who were not seen become"
+    question = Confirm(f"Stop {name}?", f"{unseen} absent, and the workbook is written.", yes="Stop")
     if not await app.ask(question):
         return
     if not app.live or app.live.session != number:  # the timetable may have begun the next class meanwhile

@@ -13,15 +13,21 @@ from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, joined, paragraphs, styl
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import Line
 from tui_attend.tui.widgets.picture import Picture
+from tui_attend.vision.sources.address import Address
+from tui_attend.vision.sources.rotation import MOUNTINGS
+from tui_attend.workspace import Workspace
 
 
 class Aiming(Cover[bool]):
     NAME = "Aiming the camera"
-    HELP = "Put it at head height, facing the door, with the light behind the camera and no window behind the faces."
+    HELP = (
+        "Put it at head height, facing the door, with the light behind the camera and no window behind the faces. "
+        "If it is mounted upside down or on its side, stand in view until the picture turns."
+    )
 
-    def __init__(self, source: str, label: str) -> None:
+    def __init__(self, workspace: Workspace, address: Address) -> None:
         super().__init__()
-        self._source, self._label = source, label
+        self._workspace, self._address = workspace, address
         self.picture, self._heading, self._advice = Picture(), Line(), Line()
         self._pixels = (78, 40)
 
@@ -33,7 +39,7 @@ class Aiming(Cover[bool]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.feed = Feed[Sight, None](partial(look_through, self._source, lambda: self._pixels))
+        self.feed = Feed[Sight, None](partial(look_through, self._workspace, self._address, lambda: self._pixels))
         self.set_interval(INTERVAL, self._draw)
         self._draw()
 
@@ -56,4 +62,5 @@ class Aiming(Cover[bool]):
         elif sight and sight.preview:
             state = (sight.trouble, BAD) if sight.trouble else ("camera ok", GOOD)
             self.picture.show_frame(sight.preview)
-        self._heading.set(joined((self._label, BOLD), sight.about if sight else "", state))
+        mounting = f"{MOUNTINGS[sight.rotation]}, put right" if sight and sight.rotation else ""
+        self._heading.set(joined((self._address.label, BOLD), sight.about if sight else "", mounting, state))

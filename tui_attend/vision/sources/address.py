@@ -1,5 +1,6 @@
 """What the admin typed as a source. Free of OpenCV, and careful never to show a password."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass, field
@@ -48,6 +49,13 @@ class Address:
     def identity(self) -> str:
         """The same for every way of naming one camera."""
         return str(Path(self.target).resolve()) if self.kind == "camera" else _split(self.target)[2]
+
+    @property
+    def key(self) -> str:
+        """Names the source in the register, whatever its login."""
+        return hashlib.sha256(
+            os.fsencode(_split(self.target)[2] if self.kind == "stream" else self.target)
+        ).hexdigest()[:16]
 
 
 def without_secrets(typed: str) -> str:

@@ -2,12 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Protocol
 
 from tui_attend.vision.faces import Image
 
 Wants = Callable[[float], bool]
 """Whether a picture taken at this time is needed. Converting one that is not would cost more than decoding it."""
+
+LONGEST_STEP = 1.5
+"""Seconds between two frames, past which the picture is not continuous."""
+
+
+class Fault(StrEnum):
+    """Why a camera cannot vouch for its door. The values are shown to users, and stored."""
+
+    NO_PICTURE = "no picture"
+    SKIPPING = "frames missing"
+    BEHIND = "PC too slow"
+    DAMAGED = "recording damaged"
+    CUT_SHORT = "recording cut short"
+    FROZEN = "frozen"
+    DARK = "too dark"
+    GLARE = "washed out"
+    COVERED = "covered"
+    BLURRED = "out of focus"
+    MOVED = "view changed"
+
+
+@dataclass(frozen=True)
+class Trouble:
+    reason: str
+    since: float
+    """When it began, which is some time before it could be told."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +45,10 @@ class Frame:
     """None if it was not wanted, or none came."""
     signal: bool = True
     """False once the source has stopped delivering. Then `at` is still the present."""
+    key: bool = True
+    """Whether a key frame came since the last `Frame`. Between key frames a codec may repeat a still picture."""
+    trouble: Trouble | None = None
+    """What only the source can tell: that frames were lost or damaged, or that it is falling behind."""
 
 
 class Source(Protocol):

@@ -12,15 +12,16 @@ from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Source
 from tui_attend.vision.sources.live import LiveSource
 from tui_attend.vision.sources.recorded import PhotoSource, VideoSource
+from tui_attend.vision.sources.rotation import RotatedSource
 
 
 @contextmanager
-def open_source(address: Address, *, paced: bool, patient: bool = False) -> Iterator[Source]:
+def open_source(address: Address, *, paced: bool, patient: bool = False, rotation: int = 0) -> Iterator[Source]:
     """A `patient` caller gets a camera that gives no picture yet, and keeps trying, in place of an error."""
     with ExitStack() as stack:
         if not address.live:
             kind = VideoSource if address.kind == "video" else PhotoSource
-            yield stack.enter_context(closing(kind(Path(address.target), paced=paced)))
+            yield RotatedSource(stack.enter_context(closing(kind(Path(address.target), paced=paced))), rotation)
             return
         try:
             stack.enter_context(locked(_camera_lock(address), patience=1))
@@ -30,9 +31,8 @@ def open_source(address: Address, *, paced: bool, patient: bool = False) -> Iter
                 "Stop that session or enrolment first, in whichever workspace it runs.",
             ) from None
         camera = stack.enter_context(closing(LiveSource(address)))
-        if not patient:
-            camera.require_picture()
-        yield camera
+        camera.await_picture(required=not patient)
+        yield RotatedSource(camera, rotation)
 
 
 def _camera_lock(address: Address) -> Path:

@@ -7,10 +7,13 @@ import cv2
 
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.vision.photos import PHOTO_SUFFIXES, read_photo
-from tui_attend.vision.sources.frame import Frame, Wants
+from tui_attend.vision.sources.frame import LONGEST_STEP, Fault, Frame, Trouble, Wants
+from tui_attend.vision.sources.live import LONGEST_LAG, is_key_frame
 
 PHOTO_SHOWN_FOR = 0.5
 _USUAL_RATE = 25.0
+_MOST_BAD_PACKETS = 2000
+"""In a row. OpenCV reports the end of a file just as it does a bad packet."""
 
 
 class VideoSource:
@@ -26,26 +29,56 @@ class VideoSource:
             raise AttendError(f"{path} cannot be read as a video.", "Try an MP4, MKV or AVI file.")
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self._interval = 1 / (rate if 0 < rate <= 1000 else _USUAL_RATE)
+        self._length = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) * self._interval  # negative if it declares none
         self._paced, self._began, self._at = paced, 0.0, 0.0
+        self._key, self._ended = True, False
+        self._damage: Trouble | None = None
         self.frames = 0
 
     def read(self, wants: Wants) -> Frame | None:
         if not self._grabbed:
-            if not self._capture.grab():
-                return None
-            # Phones and cameras record at a varying rate; bare streams carry no times at all.
-            stamped = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            self._at = stamped if stamped > self._at else self._at + self._interval
-            self._grabbed = True
+            before = self._at
+            if self._ended or not self._grab():
+                return self._missing_end()
+            if self._at - before > LONGEST_STEP or (self._damage and self._key):
+                # The stretch that was lost or damaged ends here. The frame itself comes next.
+                lost = self._damage or Trouble(Fault.SKIPPING, before)
+                if self._key:
+                    self._damage = None
+                return Frame(self._at, key=False, trouble=lost)
+        trouble = self._damage
         if self._paced:
             self._began = self._began or time.monotonic()
             early = self._began + self._at - time.monotonic()
             time.sleep(min(max(early, 0), 0.25))
             if early > 0.25:
-                return Frame(time.monotonic() - self._began)
+                return Frame(time.monotonic() - self._began, key=False, trouble=trouble)
+            if early < -LONGEST_LAG:
+                trouble = trouble or Trouble(Fault.BEHIND, max(self._at + early, 0))
         self._grabbed = False
         self.frames += 1
-        return Frame(self._at, self._capture.retrieve()[1] if wants(self._at) else None)
+        image = self._capture.retrieve()[1] if wants(self._at) else None
+        return Frame(self._at, image, key=self._key, trouble=trouble)
+
+    def _grab(self) -> bool:
+        """Read on past any damage, which spoils the picture until the next key frame. False at the end."""
+        failures = next((tried for tried in range(_MOST_BAD_PACKETS) if self._capture.grab()), None)
+        if failures is None:
+            return False
+        if failures:
+            self._damage = self._damage or Trouble(Fault.DAMAGED, self._at)
+        # Phones and cameras record at a varying rate; bare streams carry no times at all.
+        stamped = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        self._at = stamped if stamped > self._at else self._at + self._interval
+        self._key, self._grabbed = is_key_frame(self._capture), True
+        return True
+
+    def _missing_end(self) -> Frame | None:
+        """One last frame, if the file declares more than could be read."""
+        ended, self._ended = self._ended, True
+        if ended or self._length - self._at <= LONGEST_STEP:
+            return None
+        return Frame(self._length, trouble=self._damage or Trouble(Fault.CUT_SHORT, self._at))
 
     def reconnect(self) -> None:
         """A recording has nothing to reconnect to."""
