@@ -162,3 +162,35 @@ def test_oneroster_users_own_columns(file):
     with pytest.raises(Ambiguous, match="ext_flag"):
         read("ext_flag")
     assert read("ext_flag", consent_column=("ext_flag",)).refuses
+
+
+def consents(workspace):
+    return [row["given"] for row in invoke(workspace, "consent", "list", "--json")]
+
+
+@pytest.mark.parametrize("from_elsewhere", [False, True])
+def test_an_answer_stays_with_the_classs_own_file(workspace, file, from_elsewhere):
+    own = workspace.rosters / "lab.csv"
+    for path in (own, file):
+        path.write_text("id,name,Opt out,FR,Choir\n1,Ann,x,,No\n2,Bob,,No,Yes\n3,Cy,,Yes,")
+    with pytest.raises(AttendError, match="--consent-column “FR”"):
+        invoke(workspace, "roster", "show", "lab")
+    with workspace.register() as register:
+        assert not register.consents()["1"].given
+    answers = ("--consent-column", "FR", "--ignore-column", "Choir")
+    invoke(workspace, "roster", "import", file if from_elsewhere else own, "--class", "lab", *answers)
+    assert consents(workspace) == [False, False, True]
+    own.write_text(f"{own.read_text()}4,Di,,No,No\n")
+    assert consents(workspace) == [False, False, True, False]
+
+
+def test_a_file_with_an_open_question_is_not_replaced(workspace, file):
+    write(workspace.rosters / "lab.csv", {"FR": "No"})
+    with pytest.raises(AttendError, match=r"lab\.csv: Is “FR”"):
+        invoke(workspace, "roster", "import", write(file, {}), "--class", "lab")
+
+
+def test_a_leavers_refusal_is_recorded(workspace, file):
+    invoke(workspace, "roster", "import", write(file, {}), "--class", "art")
+    invoke(workspace, "roster", "import", write(file, {"Status": "Left", "Consent": "No"}), "--class", "lab")
+    assert consents(workspace) == [False, None]

@@ -15,7 +15,7 @@ from tui_attend.people.rosters.folder import Refusal, RosterFolder, Rosters
 from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.rosters.identity import identify
 from tui_attend.people.rosters.questions import Answers, ask_about
-from tui_attend.people.rosters.reading import Entry, Listing, read_roster
+from tui_attend.people.rosters.reading import Entry, Listing, read_class_file, read_roster
 from tui_attend.people.spreadsheets import csv_bytes, keep_copy, naming
 from tui_attend.register.store import Register
 from tui_attend.text import find_caseless
@@ -34,6 +34,7 @@ class CheckedRoster:
     claims: Mapping[str, Claim] = field(default_factory=dict)
     source: str = ""
     """The file that the claims come from."""
+    listing: Listing | None = None
 
 
 @contextmanager
@@ -72,14 +73,18 @@ class RosterEditor:
         """For a file. Raises IdentityQuestion."""
         with naming(path):
             students = identify(self.history, class_name, listing, answers := answers.spelt_as(self.history.people))
-            return self._checked(class_name, listing.entries, students, answers, path.name)
+            roster = self._checked(class_name, listing.entries, students, answers, path.name)
+        return replace(
+            roster, claims={**roster.claims, **self._known_refusals(listing.other_refusals)}, listing=listing
+        )
 
     def write(self, roster: CheckedRoster) -> Path:
         """Replace a class's roster. A new name in it holds in every class."""
         self._refuse_archived(roster.class_name)
         before = dict(self.history.people)
+        self._refuse_open_question(roster)
         self._enter_people(roster)
-        path = self._write_file(roster.class_name, roster.students)
+        path = self._write_file(roster.class_name, roster.students, roster.listing)
         self._enter_class(roster)
         renamed = {s.id for s in roster.students if s.id in before and before[s.id].name != s.name}
         self._rewrite_classes_of(renamed, apart_from=roster.class_name)
@@ -117,6 +122,25 @@ class RosterEditor:
         for person, earlier in ask_about(self.history, class_name, students, answers, refusing).items():
             claims[person] = Claim(False, None, f"opted out as {earlier}")
         return CheckedRoster(class_name, students, answers, claims, source)
+
+    def _known_refusals(self, entries: Sequence[Entry]) -> dict[str, Claim]:
+        """Of those on rows that were left out, whom the workspace knows."""
+        return {
+            person: entry.consent
+            for entry in entries
+            for id in entry.ids[:1]
+            if entry.consent and (person := find_caseless(id, self.history.people))
+            if self.history.is_named(person, entry.name)
+        }
+
+    def _refuse_open_question(self, roster: CheckedRoster) -> None:
+        """The file that is to be replaced may hold refusals that nobody has read."""
+        if old := self.folder.files.get(roster.class_name):
+            try:
+                read_class_file(old, roster.class_name, roster.listing)
+            except AttendError as error:
+                if isinstance(error, Ambiguous) and error.choice == "ignore_column":
+                    raise
 
     def _refuse_archived(self, class_name: str) -> None:
         if self.history.is_archived(class_name):
@@ -164,14 +188,14 @@ class RosterEditor:
                 self._write_file(name, students)
                 self.history.enter_class(name, students, self.folder.versions[name])
 
-    def _write_file(self, class_name: str, students: Sequence[Student]) -> Path:
+    def _write_file(self, class_name: str, students: Sequence[Student], imported: Listing | None = None) -> Path:
         """The admin's own columns stay, and a file that holds more than a plain table is kept aside."""
         old, path = self.folder.files.get(class_name), self._workspace.rosters / f"{class_name}.csv"
         extras: dict[str, dict[str, str]] = {}
         if old:
             listed: list[Student] = []
             with suppress(AttendError):
-                listing = read_roster(old, Choices(), class_name)
+                listing = read_class_file(old, class_name, imported)
                 listed = identify(self.history, class_name, listing, Answers())
                 extras = {student.id: entry.extras for student, entry in zip(listed, listing.entries, strict=True)}
             if old != path or old.read_bytes() != _as_csv(listed, extras):
