@@ -68,7 +68,7 @@ class Recogniser:
             if visit.person is None:
                 sightings += self._unnamed.stays(visit)
         self._plan_glances(at)
-        return sightings + self._unnamed.overdue(view)
+        return sightings + self._unnamed.overdue(view, self._scenery)
 
     def finish(self) -> list[Sighting]:
         """Close the open tracks, at a session's end, a pause or an outage. Frames may follow."""
@@ -111,7 +111,7 @@ class Recogniser:
             visit.spot = still
         elif visit.spot is None and not visit.moved:
             visit.spot = self._scenery.add(view, visit.box)
-        elif visit.spot and self._scenery.has_moved(visit.spot):
+        elif visit.spot and self._scenery.has_moved(view, visit.spot, visit.entry, visit.box):
             visit.spot, visit.moved = None, True
         model = self._engine.liveness if self._colour else None
         if model and not visit.fixed and (odds := model.odds(view.image, face)) is not None:

@@ -5,6 +5,7 @@ which noise and light do not change. If the whole picture has moved, the camera'
 """
 
 import math
+from enum import Enum, auto
 from functools import cached_property
 
 import cv2
@@ -18,7 +19,10 @@ FACE, PATCH = 32, 64  # pixels across a face, and across the patch in which it i
 # How far a face must move to count, in the patch's pixels, by how much it still differs once that is allowed for.
 # It is about twice the furthest that noise, video coding and passing shadows move a picture.
 GRAIN, LEAST_SHIFT = (1.5, 4.0, 7.0, 13.0), (0.14, 0.29, 0.6, 1.5)
-SAME_PLACE = 0.55  # the correlation of a patch with itself at another time, even in very poor light
+SAME_FACE = 0.55  # the correlation of a face with itself at another time, even in very poor light
+BEYOND_FLOW = 2.5  # pixels of the patch; a longer move shows in the correlation itself
+AGREEING = 3  # of the nine points on a face, so many may disagree with the rest
+TRAVEL = 0.5  # face widths; a face found this far from where it came has moved, however it looks
 THUMBNAIL = 400  # pixels; the camera's movement is measured on a copy at most this wide
 FEWEST_CORNERS = 8  # that must agree on the camera's movement
 SHAKE_ERROR = 0.3  # of that measurement, in the thumbnail's pixels
@@ -28,7 +32,7 @@ KEPT_STILL = 1.5  # a face that is still in its place after this long is taken f
 FIXED = 10.0  # after this long it is remembered as scenery, though people pass before it
 RENEWED = 60.0  # then the comparison starts afresh, so that the day's changing light does not add up
 FORGOTTEN = 300.0  # since it was last seen in its place
-MOVES_OF_FIXED = 3  # finds in a row in which a fixed face must have moved: a lesson gives chance many tries
+MOVES_OF_FIXED = 3  # finds in which a fixed face must have moved without coming back: a lesson gives chance many tries
 
 _GRID = np.array([(x, y) for y in (-10, 0, 10) for x in (-9, 0, 9)], np.float32) + PATCH / 2
 _STEADY = np.eye(2, 3)
@@ -78,43 +82,28 @@ class View:
         return Backdrop(self.image)
 
 
-class Spot:
-    """The place where a face was found, and how it looked."""
+class Change(Enum):
+    NONE = auto()
+    MOVED = auto()
+    """The same face, in another place."""
+    OTHER = auto()
+    """Another pose, or somebody passing before it. That proves no movement."""
+
+
+class Anchor:
+    """How the place of a face looked in one frame."""
 
     def __init__(self, view: View, box: Box) -> None:
-        self.since = self.until = view.at
-        self.moves = 0
-        """Finds in a row at which the face had moved."""
-        self.unchanged = True
-        """When it was last checked."""
-        self._anchor(view, box)
-
-    @property
-    def fixed(self) -> bool:
-        return self.until - self.since >= FIXED
-
-    @property
-    def scenery(self) -> bool:
-        return self.fixed or (self.unchanged and self.until - self.since >= KEPT_STILL)
-
-    def check(self, view: View) -> bool:
-        """Note and return whether the face is still in its place."""
-        box = self.box
-        self.unchanged = self._in_place(view, _STEADY, 0)
-        if not self.unchanged and (camera := self._backdrop.movement_to(view.backdrop, box)) is not _STEADY:
-            x, y = camera @ (*box.centre, 1)
-            shake = math.dist((x, y), box.centre)
-            self.unchanged = self._in_place(view, camera, min(shake, SHAKE_ERROR * view.backdrop.scale + shake / 10))
-            box = box._replace(x=x - box.width / 2, y=y - box.height / 2)
-        if self.unchanged:
-            self.until, self.moves = view.at, 0
-            if view.at - self._anchored >= RENEWED:
-                self._anchor(view, box)
-        return self.unchanged
-
-    def _anchor(self, view: View, box: Box) -> None:
-        self.box, self._backdrop, self._anchored = box, view.backdrop, view.at
+        self.box, self.at, self._backdrop = box, view.at, view.backdrop
         self._patch = self._cut(view, _STEADY)
+
+    def change(self, view: View) -> Change:
+        change = self._compare(view, _STEADY, 0)
+        if change is Change.NONE or (camera := self._backdrop.movement_to(view.backdrop, self.box)) is _STEADY:
+            return change
+        shake = math.dist(camera @ (*self.box.centre, 1), self.box.centre)
+        despite_shake = self._compare(view, camera, min(shake, SHAKE_ERROR * view.backdrop.scale + shake / 10))
+        return change if despite_shake is Change.MOVED else despite_shake
 
     def _cut(self, view: View, camera: Transform) -> Image:
         x, y = camera @ (*self.box.centre, 1)
@@ -122,16 +111,62 @@ class Spot:
         to_patch = similarity((x, y), (PATCH / 2, PATCH / 2), FACE / self.box.width / zoom, roll)
         return _without_light(grey(resample(view.image, to_patch, (PATCH, PATCH))))
 
-    def _in_place(self, view: View, camera: Transform, slack: float) -> bool:
-        """Whether the face is where the camera's movement puts it, give or take `slack` pixels."""
-        patch = self._cut(view, camera)
-        middle = Box(0, 0, PATCH, PATCH).grown(FACE / PATCH).slices()
-        if cv2.matchTemplate(patch[middle], self._patch[middle], cv2.TM_CCOEFF_NORMED)[0, 0] < SAME_PLACE:
-            return False
-        found, differences = _flow(self._patch, patch, _GRID, levels=0)
-        # The lower third, because a passer-by who hides part of a picture drags the points there along.
-        shift, grain = np.sort([np.linalg.norm(found - _GRID, axis=1), differences])[:, len(_GRID) // 3]
-        return bool(shift < np.interp(grain, GRAIN, LEAST_SHIFT) + slack * FACE / self.box.width)
+    def _compare(self, view: View, camera: Transform, slack: float) -> Change:
+        """With the face where the camera's movement puts it, give or take `slack` pixels."""
+        patch, margin, slack = self._cut(view, camera), (PATCH - FACE) // 2, slack * FACE / self.box.width
+        likeness = cv2.matchTemplate(patch, self._patch[margin:-margin, margin:-margin], cv2.TM_CCOEFF_NORMED)
+        _, best, _, place = cv2.minMaxLoc(likeness)
+        if best < SAME_FACE:
+            return Change.OTHER
+        if math.dist(place, (margin, margin)) > BEYOND_FLOW + slack:
+            return Change.MOVED
+        found, grain = _flow(self._patch, patch, _GRID, levels=0)
+        shifted = (
+            np.linalg.norm(found - _GRID, axis=1) > np.interp(np.sort(grain)[AGREEING], GRAIN, LEAST_SHIFT) + slack
+        )
+        # A passer-by who hides part of a picture drags the points there along, but they no longer look the same.
+        if np.count_nonzero(shifted & (grain < GRAIN[-1])) >= len(_GRID) - AGREEING:
+            return Change.MOVED
+        return Change.NONE if np.count_nonzero(~shifted) > AGREEING else Change.OTHER
+
+
+class Spot:
+    """A place where a face has stayed put."""
+
+    def __init__(self, view: View, box: Box) -> None:
+        self.since = self.until = view.at
+        self.change = Change.NONE
+        """When it was last checked."""
+        self.anchor = Anchor(view, box)
+        self._altered: Anchor | None = None  # how it has looked since it changed without moving
+        self._moves = 0  # finds in a row at which the face had moved
+
+    @property
+    def fixed(self) -> bool:
+        return self.until - self.since >= FIXED
+
+    @property
+    def scenery(self) -> bool:
+        return self.fixed or (self.change is Change.NONE and self.until - self.since >= KEPT_STILL)
+
+    def unchanged(self, view: View, box: Box) -> bool:
+        """Check the spot, about where a face is now."""
+        self.change = self.anchor.change(view)
+        if self.change is Change.NONE:
+            self.until, self._altered, self._moves = view.at, None, 0
+            if view.at - self.anchor.at >= RENEWED:
+                self.anchor = Anchor(view, box)
+        return self.change is Change.NONE
+
+    def left(self, view: View, box: Box) -> bool:
+        """Whether the face, which has just been checked and had changed, has now shown that it moves."""
+        change = self._altered.change(view) if self._altered and self.change is Change.OTHER else self.change
+        if change is Change.OTHER and self.until == self.since:  # it may have been half hidden when first found
+            self.anchor, self.since, self.until = Anchor(view, box), view.at, view.at
+        elif change is Change.OTHER:
+            self._altered = Anchor(view, box)
+        self._moves += change is Change.MOVED
+        return self._moves >= (MOVES_OF_FIXED if self.fixed else 1)
 
 
 class Scenery:
@@ -146,23 +181,24 @@ class Scenery:
         return max((spot.until for spot in self._spots), default=-math.inf)
 
     def still_at(self, view: View, box: Box, own: Spot | None) -> Spot | None:
-        """The spot in which this face has stayed put, if any: its track's `own`, or one that is older."""
+        """The spot in which this face has stayed put, if any: its track's `own`, or another track's."""
         self._spots = [spot for spot in self._spots if view.at - spot.until < (FORGOTTEN if spot.fixed else FIXED)]
-        near = [spot for spot in self._spots if spot is not own and spot.box.overlap(box) > 0.5]
-        near = [spot for spot in near if spot.until > spot.since or view.at - spot.since > 1]
+        near = [spot for spot in self._spots if spot is not own and spot.anchor.box.overlap(box) > 0.5]
         candidates = sorted([*near, own] if own else near, key=lambda spot: spot.since)
-        return next((spot for spot in candidates if spot.check(view)), None)
+        return next((spot for spot in candidates if spot.unchanged(view, box)), None)
 
     def add(self, view: View, box: Box) -> Spot:
         self._spots.append(Spot(view, box))
         return self._spots[-1]
 
-    def has_moved(self, spot: Spot) -> bool:
-        """Note that the face was found away from its spot, and return whether that is proof enough."""
-        spot.moves += 1
-        if not spot.fixed and spot in self._spots:
+    def has_moved(self, view: View, spot: Spot, entry: Box, box: Box) -> bool:
+        """Whether a face that came into view at `entry`, and is not still at `box`, has shown that it moves."""
+        left = spot.left(view, box)
+        travelled = math.dist(entry.centre, box.centre) > TRAVEL * box.width
+        # A track may travel by slipping from a picture to a passer-by, and come back.
+        if spot in self._spots and not spot.fixed and (left or (travelled and spot.until == spot.since)):
             self._spots.remove(spot)
-        return spot.moves >= (MOVES_OF_FIXED if spot.fixed else 1)
+        return left or travelled
 
 
 def _flow(before: Image, after: Image, points: Points, levels: int) -> tuple[Points, Points]:

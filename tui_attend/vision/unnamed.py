@@ -6,7 +6,7 @@ from collections import Counter, deque
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import not_ruled_out
 from tui_attend.vision.gallery import Gallery
-from tui_attend.vision.scenery import View
+from tui_attend.vision.scenery import Scenery, View
 from tui_attend.vision.sightings import Doubtful, Sighting, Unrecognised
 from tui_attend.vision.visits import Visit
 
@@ -81,12 +81,12 @@ class Unnamed:
         self._waiting.append(visit)
         return self._last_doubt(visit) if visit.moved else []
 
-    def overdue(self, view: View) -> list[Sighting]:
+    def overdue(self, view: View, scenery: Scenery) -> list[Sighting]:
         """Report those who did not come back, unless the face is still there and it was the detector that lost it."""
         due = [visit for visit in self._waiting if view.at - visit.until >= RETURN]
         for visit in due:
-            if visit.spot and not visit.spot.fixed:
-                visit.spot.check(view)
+            if not (visit.moved or visit.fixed):
+                visit.spot = scenery.still_at(view, visit.box, visit.spot) or visit.spot
         return self._report(due)
 
     def finish(self) -> list[Sighting]:
