@@ -1,5 +1,7 @@
 """Sessions on a real RTSP server that misbehaves."""
 
+import os
+import signal
 import subprocess
 import time
 import zipfile
@@ -11,6 +13,7 @@ import pytest
 
 from tests.faults.checks import arrives, roll, start, workbook_rows, workbook_statuses
 from tests.faults.servers import RtspCamera, needs_rtsp
+from tests.spoiling import SPOILT, noisy, with_clock
 from tests.support import COMMAND, attend, eventually, invoke
 from tests.terminal import Terminal
 from tui_attend.register.rules import LARGEST_BLIND_SHARE
@@ -73,6 +76,40 @@ def test_an_outage_is_shown_outlived_and_makes_nobody_absent(lab, rtsp, fail, me
     invoke(lab, "session", "stop")
     assert any("Camera gaps:" in str(row) and reason in str(row) for row in workbook_rows(lab))
     assert_nobody_is_absent(lab, {"006", "005"})
+
+
+@pytest.mark.parametrize("name", ["paper", "coat on the right", "ceiling", "frozen"])
+def test_a_spoilt_view_under_a_ticking_clock_confirms_no_absence(lab, rtsp, name):
+    rtsp.switch_on()
+    start(lab)
+    arrives(lab, rtsp, "006")
+    room = rtsp.picture(0)
+    spoil, reason = SPOILT.get(name, (lambda picture: picture, "frozen"))
+    rtsp.picture = lambda number: with_clock(spoil(room), number / 12 % 60)
+    eventually(lambda: client.status(lab).trouble == reason, 90)
+    rtsp.picture = lambda _: noisy(room)
+    eventually(lambda: not client.status(lab).trouble, 90)
+    invoke(lab, "session", "stop")
+    assert not [line for line in roll(lab).lines if line.status == "absent" and line.confirmed]
+
+
+def test_a_starved_pc_says_so_and_confirms_no_absence(lab, rtsp):
+    rtsp.size = (1280, 720)
+    rtsp.switch_on()
+    runner = start(lab)
+    arrives(lab, rtsp, "006")
+
+    def starve_for_a_moment():
+        os.kill(runner, signal.SIGSTOP)
+        time.sleep(0.5)
+        os.kill(runner, signal.SIGCONT)
+        time.sleep(0.002)
+
+    for _ in range(40):
+        starve_for_a_moment()
+    assert "Camera: PC too slow" in invoke(lab, "status")
+    invoke(lab, "session", "stop")
+    assert not [line for line in roll(lab).lines if line.status == "absent" and line.confirmed]
 
 
 def test_the_resolution_may_change_within_a_stream_and_between_two(lab, rtsp):

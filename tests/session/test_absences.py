@@ -9,7 +9,7 @@ import pytest
 
 from tests.faults.checks import arrives, roll
 from tests.spoiling import SPOILT, noisy, with_clock
-from tests.support import ENGINES, camera_photos, enrolment_photos, eventually, invoke, statuses
+from tests.support import ENGINES, enrolment_photos, eventually, invoke, statuses
 from tui_attend.demo.doorway import Arrival, film
 from tui_attend.enrolment.feed import own_frames
 from tui_attend.session import client
@@ -116,7 +116,7 @@ def test_a_camera_that_was_turned_away_between_lessons_says_so(lab, camera):
 @pytest.mark.parametrize("engine_name", ENGINES)
 @pytest.mark.parametrize("mounted", [180, *(pytest.param(each, marks=pytest.mark.slow) for each in (0, 90, 270))])
 def test_doctor_finds_the_way_up_for_sessions_and_enrolment(lab, tmp_path, mounted):
-    pictures = list(film([Arrival(enrolment_photos("006")[:3] + camera_photos("006"), 0.5, 4)], 5))[::2]
+    pictures = list(film([Arrival(enrolment_photos("006")[:3], 0.5, 3)], 4))[::2]
     source = recording(tmp_path / "a.mp4", [rotated(picture, mounted) for picture in pictures])
     for _ in range(2):
         found = {finding.topic: finding for finding in check_camera(lab, str(source))}

@@ -19,8 +19,8 @@ MOVEMENT, MOVING_SHARE = 4.0, 0.06
 """The grey levels by which a cell changes when something moves in it, and more cells than a clock's digits fill."""
 NOISE, CODEC_NOISE = 0.1, 0.8
 """Grey levels of change in a typical cell: the least from a sensor, and the most from a codec refining one picture."""
-PULSE, NOVELTY = 0.3, 0.85
-"""A key frame that jumps by this much is new only if it is nearly as far from every recent picture."""
+PULSE, NOVELTY, MOST_REPEATS = 0.3, 0.75, 2
+"""A key frame that jumps this much is a repeat if it is much nearer some recent picture. A few are chance."""
 RECENT = 12
 NOISY_AFTER = 6
 """Pictures in a row that show noise between key frames, after which this camera is expected always to."""
@@ -32,7 +32,7 @@ class FreezeDetector:
         self._alive = -math.inf
         self._last_change = 0.0
         self._proven = self._face_moved = self._silent = self._quiet_codec = False
-        self._noisy, self._noisy_at = 0, 0.0
+        self._noisy, self._noisy_at, self._repeats = 0, 0.0, 0
 
     def frozen_since(self, image: Image, at: float, faces: Sequence[Box], *, key: bool) -> float | None:
         """Takes a picture about twice a second. `key` is whether a key frame came since the last."""
@@ -78,7 +78,9 @@ class FreezeDetector:
         if typical < max(PULSE, 1.5 * self._last_change):
             return typical >= NOISE
         # At a fixed bit rate a frozen picture coarsens at each key frame and is refined again, in a cycle.
-        return all(_quantile(_change(sample, earlier), 0.5) >= NOVELTY * typical for earlier in self._recent)
+        repeat = any(_quantile(_change(sample, earlier), 0.5) < NOVELTY * typical for earlier in self._recent)
+        self._repeats = self._repeats + 1 if repeat else 0
+        return self._repeats <= MOST_REPEATS
 
 
 def _change(one: Image, other: Image) -> Image:
