@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -17,8 +18,7 @@ from tui_attend.workspace import Workspace
 
 LARGEST_POSE_NUMBER = 999
 """In someone's folder, a file such as 3.jpg or IMG_0003.jpg is their third photo, not one of the person with ID 3."""
-_DOCUMENTS = frozenset({".xlsx", ".ods", ".docx", ".odt"})
-"""Zips that are not worth opening."""
+_NOT_ARCHIVES = PHOTO_SUFFIXES | {".xlsx", ".ods", ".docx", ".odt"}
 
 
 class StrayFinder:
@@ -32,6 +32,8 @@ class StrayFinder:
                 if photo.is_file() and (size := photo.stat().st_size):
                     self._checksums.setdefault(size, set()).add(_crc(photo))
         self._marks = [(_words(p.id), _words(folder_name(p.id)), set(name_key(p.name))) for p in people]
+        self._vocabulary = {_without_zeros(word) for mark in self._marks for words in mark for word in words}
+        self._joined_names = {"".join(order) for *_, name in self._marks for order in permutations(sorted(name)[:5])}
         self._names_them = cache(self._names_them_uncached)
 
     def search(self, workspace: Workspace, owners: Collection[str]) -> tuple[list[Path], list[str]]:
@@ -42,16 +44,17 @@ class StrayFinder:
             with suppress(*UNREADABLE, OSError):
                 if self._listed_in(copy) or (place.is_file() and self._in_zip(workspace, place)):
                     zips.append(place)
+        root, faces = str(workspace.root), f"{workspace.faces.name}/"
         for name in _files(workspace):
             parts, suffix = name.split("/"), os.path.splitext(name)[1].lower()  # noqa: PTH122 (Path is slow)
-            path, in_faces = f"{workspace.root}/{name}", name.startswith(f"{workspace.faces.name}/")
+            path, in_faces = f"{root}/{name}", name.startswith(faces)
             owned = in_faces and parts[1] in owners
             with suppress(OSError):
                 if (in_faces or suffix in PHOTO_SUFFIXES) and (named := self.named_part(parts, owned=owned)):
                     lines[named] = "its name may be theirs"
                 elif (size := os.stat(path).st_size) in self._checksums and _crc(path) in self._checksums[size]:  # noqa: PTH116
                     lines[name] = "it is a copy of one of their photos"
-                elif size and suffix not in PHOTO_SUFFIXES | _DOCUMENTS and Path(path) not in noted and _is_zip(path):
+                elif size and suffix not in _NOT_ARCHIVES and Path(path) not in noted and _is_zip(path):
                     try:
                         zips += [Path(path)] if self._in_zip(workspace, Path(path)) else []
                     except UNREADABLE:
@@ -69,19 +72,22 @@ class StrayFinder:
             text = parts[depth].rpartition(".")[0] or parts[depth] if is_file else parts[depth]
             if self._names_them(text, in_anothers, is_file):
                 return "/".join(parts[: depth + 1])
-            in_anothers = in_anothers or _words(text) in self._others
+            in_anothers = in_anothers or (not is_file and _words(text) in self._others)
         return ""
 
     def _names_them_uncached(self, text: str, in_anothers: bool, is_file: bool) -> bool:
         words = set(_words(text))
         # Elsewhere, also as in IMG0003 or AmirHaddad.
         pieces = words if in_anothers else words | set(_words(re.sub(r"(\d+|[A-Z][a-z]+)", r" \1 ", text)))
+        if words & self._joined_names:
+            return True
+        if not pieces & self._vocabulary:  # as for nearly every file
+            return False
         letters = {word for word in pieces if word.isalpha()}
         for id, escaped_id, name in self._marks:
             is_pose = in_anothers and is_file and len(id) == 1 and _is_pose_number(id[0])
             by_id = not is_pose and any(form and set(form) <= pieces for form in (id, escaped_id))
-            run_together = any(len(word) == sum(map(len, name)) and all(n in word for n in name) for word in words)
-            by_name = name and (set(map(_without_zeros, name)) <= pieces or run_together)
+            by_name = name and set(map(_without_zeros, name)) <= pieces
             if (
                 by_id
                 or by_name
