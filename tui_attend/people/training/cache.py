@@ -18,7 +18,7 @@ from tui_attend.vision.gallery import mean_description
 
 SIGNATURE = 1024
 """The most numbers in a folder's signature."""
-_VERSION = 4
+_VERSION = 5
 """Raised when the tables change, or when photos that were passed over deserve another try."""
 
 # Paths are bytes, because a file's name need not be UTF-8.
@@ -59,15 +59,23 @@ class FolderSummary:
 def packed(sample: Sample) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, sample)
-    return buffer.getvalue() + zlib.crc32(buffer.getvalue()).to_bytes(4)
+    return _sealed(buffer.getvalue())
 
 
 def _unpacked(stored: object) -> Sample:
+    sample: Sample = np.load(io.BytesIO(_unsealed(stored)))
+    return sample
+
+
+def _sealed(content: bytes) -> bytes:
+    return content + zlib.crc32(content).to_bytes(4)
+
+
+def _unsealed(stored: object) -> bytes:
     # SQLite notices damage to its own structure, but not to a value.
     if not isinstance(stored, bytes) or zlib.crc32(stored[:-4]).to_bytes(4) != stored[-4:]:
         raise sqlite3.DatabaseError("a sample is damaged")
-    sample: Sample = np.load(io.BytesIO(stored))
-    return sample
+    return stored[:-4]
 
 
 def signature(samples: Iterable[Sample]) -> Vector:
@@ -150,7 +158,8 @@ class SampleCache:
     def mean(self, folders: Iterable[str]) -> Vector | None:
         """The mean description in one person's folders. None if another process has just dropped them."""
         query = "SELECT mean FROM means WHERE folder = ?"
-        means = [_unpacked(mean) for folder in folders for (mean,) in self._db.execute(query, (os.fsencode(folder),))]
+        rows = [stored for folder in folders for (stored,) in self._db.execute(query, (os.fsencode(folder),))]
+        means = [np.frombuffer(_unsealed(stored), np.float16) for stored in rows]  # np.load is slow for thousands
         return np.asarray(np.mean(means, axis=0, dtype=np.float32)) if means else None
 
     def owners(self) -> dict[str, str]:
@@ -188,7 +197,7 @@ class SampleCache:
             if usable:
                 samples = [_unpacked(sample) for _, sample in usable]
                 short, mean = signature(samples).astype(np.float16), mean_description(samples).astype(np.float16)
-                self._db.execute("INSERT INTO means VALUES (?, ?)", (key, packed(mean)))
+                self._db.execute("INSERT INTO means VALUES (?, ?)", (key, _sealed(mean.tobytes())))
                 self._db.execute("INSERT INTO signatures VALUES (?, ?)", (key, short.tobytes()))
                 self._db.execute("INSERT INTO uncompared VALUES (?)", (key,))
             self._db.executemany(
