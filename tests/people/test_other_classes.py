@@ -10,6 +10,7 @@ from tui_attend.people.rosters.store import save_roster
 from tui_attend.people.training import other_classes
 from tui_attend.people.training.background import BackgroundTraining
 from tui_attend.people.training.trainer import Trainer
+from tui_attend.session.photo_recogniser import PhotoRecogniser
 from tui_attend.vision.faces import unit
 from tui_attend.vision.gallery import mean_description
 from tui_attend.vision.photos import read_photo
@@ -56,6 +57,7 @@ def test_someone_from_another_class_is_told_apart_and_never_shown(lab, art, engi
     assert (theirs.elsewhere, theirs.clear, own.elsewhere, own.clear) == (True, False, False, True)
     shown = invoke(lab, "identify", "--class", "lab", "--json", enrolment_photos(NEWCOMER.id)[0])
     assert [face["id"] for face in shown[0]["faces"]] == [None]
+    assert PhotoRecogniser(engine, gallery).see(read_photo(enrolment_photos(NEWCOMER.id)[0]), 0) == []
 
 
 @pytest.mark.parametrize("engine_name", ENGINES)

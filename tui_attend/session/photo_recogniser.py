@@ -19,7 +19,7 @@ class PhotoRecogniser:
 
     def see(self, image: Image, at: float) -> list[Sighting]:
         self.in_view = identify(self._engine, self._gallery, image)
-        sightings = [self._sighting(face, image, at) for face in self.in_view]
+        sightings = [self._sighting(face, image, at) for face in self.in_view if not face.elsewhere]
         if self._engine.proposes_only:
             self.in_view = [replace(f, state="doubtful", person=None) if f.person else f for f in self.in_view]
         return sightings

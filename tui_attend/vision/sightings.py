@@ -58,3 +58,5 @@ class FaceInView:
     score: float = 0.0
     candidates: tuple[tuple[str, float], ...] = ()
     """Set only for a doubtful face in a photo."""
+    elsewhere: bool = False
+    """Set only for an unrecognised face in a photo that is somebody from another class."""

@@ -100,7 +100,9 @@ def identify(engine: Engine, gallery: Gallery, image: Image) -> list[FaceInView]
     limits = engine.thresholds
     seen = []
     for face, match in zip(faces, matches, strict=True):
-        if match is None or match.elsewhere or match.score < limits.review:
+        if match and match.elsewhere:
+            seen.append(FaceInView(face.box, "unrecognised", score=match.score, elsewhere=True))
+        elif match is None or match.score < limits.review:
             seen.append(FaceInView(face.box, "unrecognised", score=match.score if match else 0.0))
         elif match.names_a_photo(limits) and not match.contested(matches, limits.lead):
             seen.append(FaceInView(face.box, "recognised", match.person, match.score))
