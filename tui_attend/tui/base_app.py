@@ -1,7 +1,6 @@
 """The app without its views. It follows the workspace, and lets views ask, do work and show messages."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -10,9 +9,8 @@ from typing import TYPE_CHECKING, ParamSpec, Protocol, TypeVar
 
 from rich.text import Text
 from textual.theme import BUILTIN_THEMES
-from textual.worker import WorkerFailed
 
-from tui_attend.errors import AttendError, explain
+from tui_attend.errors import AttendError
 from tui_attend.session.plan import Live
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.dialogs.working import Progress, Working
@@ -21,6 +19,7 @@ from tui_attend.tui.page import Page
 from tui_attend.tui.publisher import Publisher
 from tui_attend.tui.state import State, StateReader
 from tui_attend.tui.styles import Piece, styled
+from tui_attend.tui.textual_patches import QuietCrashApp
 from tui_attend.upkeep.erasure import finish_erasures
 from tui_attend.workspace import Workspace
 
@@ -30,10 +29,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 P = ParamSpec("P")
 READ_EVERY = 0.4
-PATIENCE = 0.25
+SHOW_PROGRESS_AFTER = 0.25
 """Seconds of work after which its progress is shown."""
-
-log = logging.getLogger(__name__)
 
 
 class HomeScreen(Protocol):
@@ -45,7 +42,7 @@ class HomeScreen(Protocol):
     def show_keys(self) -> None: ...
 
 
-class BaseApp(KeyQueueApp):
+class BaseApp(KeyQueueApp, QuietCrashApp):
     home: HomeScreen
 
     def __init__(self, workspace: Workspace) -> None:
@@ -57,19 +54,18 @@ class BaseApp(KeyQueueApp):
         self.retraining: BackgroundTraining | None = None
         self.state = State()
         self.live: Live | None = None
-        self.crash: AttendError | None = None
         self._reader, self._opened = StateReader(workspace), False
         self._pool = ThreadPoolExecutor(thread_name_prefix="work")
 
     @property
     def failure(self) -> str | None:
-        """Something wrong in the background, which stays on screen until it is put right."""
+        """The first problem in background work. The banner shows it until it is put right."""
         problems = [self._reader.failure, self.retraining.failure if self.retraining else None, self.publisher.failure]
         problems += map(str, self.state.rosters.broken.values())
         return next(filter(None, [*problems, *(self.state.serving.problems if self.state.serving else ())]), None)
 
     async def do(self, quick: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
-        """Change something, off the UI thread, and show the result."""
+        """Call `quick` off the UI thread, then read the workspace again so that the views show its effect."""
         try:
             return await asyncio.to_thread(quick, *args, **options)
         finally:
@@ -79,7 +75,7 @@ class BaseApp(KeyQueueApp):
         """Like `do`, with a progress bar."""
         progress = Progress()
         future = self._pool.submit(long, progress)
-        if not (await asyncio.to_thread(wait, [future], PATIENCE)).done:
+        if not (await asyncio.to_thread(wait, [future], SHOW_PROGRESS_AFTER)).done:
             await self.ask(Working(title, progress, future.done, cancellable=cancellable))
         await self.reread()
         return future.result()
@@ -127,7 +123,7 @@ class BaseApp(KeyQueueApp):
             await self.ask(Message("The retention period is over", *erased.lines()))
 
     def finish(self) -> None:
-        """Once the app is off the screen."""
+        """Wait for background work to end. Called once the app has left the screen."""
         self.publisher.finish()
         self._pool.shutdown()
         if self.retraining:
@@ -145,13 +141,3 @@ class BaseApp(KeyQueueApp):
 
         self.retraining = BackgroundTraining(self.workspace, self._reader.trained)
         self.retraining.start()
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual would print every local variable: names, and perhaps a camera's password."""
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        log.error("The app failed", exc_info=cause)
-        self.crash = explain(cause)
-        super()._handle_exception(error)
-
-    def _print_error_renderables(self) -> None:
-        self._exit_renderables.clear()

@@ -1,4 +1,4 @@
-"""Keys. One declaration serves the keyboard, the key bar, the help and the palette."""
+"""Declaring keys with `@command`. One declaration serves the keyboard, the key bar, the help and the palette."""
 
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ def command(
 
 @cache
 def declared(kind: type) -> tuple[Command, ...]:
-    """In the order written, a subclass's first."""
+    """Return a class's commands in the order written, its own before those it inherits."""
     members: dict[str, object] = {}
     for base in kind.__mro__:
         for name, member in vars(base).items():
@@ -68,7 +68,7 @@ def declared(kind: type) -> tuple[Command, ...]:
 
 
 def offers(*owners: object) -> list[Offer]:
-    """What can be done now."""
+    """Return the commands of `owners` that work just now."""
     kinds: list[type] = [type(owner) for owner in owners]
     pairs = zip(owners, kinds, strict=True)
     return [Offer(each, owner) for owner, kind in pairs for each in declared(kind) if each.when(owner)]

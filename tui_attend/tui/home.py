@@ -76,7 +76,7 @@ class Home(Page[None]):
         return self.view
 
     def follow(self, before: State) -> None:
-        """Called after each reading of the workspace."""
+        """Bring the screen up to date after each reading of the workspace."""
         if self.app.state is not before:
             announce_arrivals(self.app, before.roll)
             self.view.show()

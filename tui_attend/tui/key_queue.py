@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class KeyQueueApp(App[None]):
-    """A flow is a coroutine that a key began. Keys wait while one is working, and go through while it is asking."""
+    """Queues keys while a flow (a coroutine that a key began) is working, and delivers them while it is asking."""
 
     def __init__(self) -> None:
         super().__init__(ansi_color=True)
@@ -36,7 +36,7 @@ class KeyQueueApp(App[None]):
         self.run_worker(self._follow_through(flow), group="flows")
 
     async def ask(self, screen: Screen[T]) -> T:
-        """Only within a flow."""
+        """Show `screen` and return its answer. Only a flow may call this."""
         answer = self.push_screen(screen, wait_for_dismiss=True)
         self._count_working(-1)
         try:
@@ -77,7 +77,7 @@ class KeyQueueApp(App[None]):
             self._typed.task_done()
 
     async def _rest(self) -> None:
-        """Until no flow is working, and the screen on top has taken the focus."""
+        """Wait until no flow is working, and the screen on top has taken the focus."""
         while True:
             await self._resting.wait()
             screen = self.screen

@@ -18,7 +18,7 @@ class Page(Screen[T]):
     app: KeyQueueApp
 
     def owners(self) -> list[object]:
-        """Whose commands work here."""
+        """Return the objects whose commands work on this screen."""
         return [self]
 
     def offers(self) -> list[Offer]:

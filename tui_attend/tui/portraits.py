@@ -12,7 +12,7 @@ MARGIN = 1.45
 
 
 def portrait(workspace: Workspace, path: Path, *, whole: bool = False) -> Preview:
-    """The whole photo if it has no main face. Raises UnusablePhoto if it cannot be read."""
+    """Preview a photo's main face, or all of it if it has none. Raises UnusablePhoto if it cannot be read."""
     from tui_attend.vision.engines import load_engine
     from tui_attend.vision.models import models_folder
     from tui_attend.vision.photos import read_photo

@@ -11,9 +11,9 @@ from tui_attend.session import corrections
 from tui_attend.workspace import Workspace
 
 QUIET = 0.7
-"""Seconds for which a run of corrections is given to end."""
+"""Seconds without a correction before writing, so that a run of them is written once."""
 LOOK_EVERY = 15.0
-"""Between looks for teachers' edits, and tries at a workbook that was open."""
+"""Seconds between checks for teachers' edits, and between tries at a workbook that was open."""
 
 log = logging.getLogger(__name__)
 

@@ -26,7 +26,7 @@ Piece = str | tuple[str, Style]
 
 
 def styled(*pieces: Piece) -> Text:
-    """One line. Whatever the pieces hold is shown as it was typed."""
+    """Join pieces into one line of text, never reading them as markup."""
     text = Text(end="")
     for piece in pieces:
         words, style = (piece, PLAIN) if isinstance(piece, str) else piece
@@ -35,7 +35,7 @@ def styled(*pieces: Piece) -> Text:
 
 
 def joined(*pieces: Piece) -> Text:
-    """The pieces that are not empty, with dots between them."""
+    """Join the pieces that are not empty, with dots between them."""
     return styled((" · ", DIM)).join(text for text in map(styled, pieces) if text)
 
 
@@ -44,7 +44,7 @@ def paragraphs(*lines: Piece | Text) -> Text:
 
 
 def told_apart(names: Mapping[str, str]) -> dict[str, str]:
-    """Names by ID. Namesakes get their ID in front, where a narrow column cannot cut it off."""
+    """Return labels by ID. Namesakes get their ID in front, where a narrow column cannot cut it off."""
     bearers = Counter(names.values())
     return {person: name if bearers[name] == 1 else f"{person} {name}" for person, name in names.items()}
 

@@ -1,4 +1,4 @@
-"""One of a list."""
+"""A dialog for choosing one option from a list."""
 
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
@@ -21,7 +21,7 @@ class Option(NamedTuple, Generic[T]):
     label: str
     detail: str = ""
     synonym: str = ""
-    """For the filter alone."""
+    """More words that the filter finds. They are not shown."""
 
 
 class Choose(Dialog[T]):

@@ -1,4 +1,4 @@
-"""A question with two answers."""
+"""A dialog that asks a yes-or-no question."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ from tui_attend.tui.widgets.line import Line
 
 class Confirm(Dialog[bool]):
     def __init__(self, title: str, *lines: Piece | Text, yes: str, no: str = "Cancel", safe: bool = False) -> None:
-        """Unless agreeing is `safe`, Enter alone declines."""
+        """Highlight `no` at first, so that Enter declines, unless agreeing is `safe`."""
         super().__init__(title, "" if safe else "danger")
         self.text = paragraphs(*lines)
         self._labels, self._agreed = {True: yes, False: no}, safe

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class Dialog(Page[T | None], ModalScreen[T | None]):
-    """Esc and Ctrl+C give None."""
+    """A titled box over the screen. Its answer is None if Esc or Ctrl+C closes it."""
 
     def __init__(self, title: str, classes: str = "") -> None:
         super().__init__(classes=classes)

@@ -1,4 +1,4 @@
-"""A few text boxes. A refusal is shown beneath them, and what was typed stays."""
+"""A dialog of text boxes. An error is shown beneath them, and what was typed stays."""
 
 import asyncio
 import os
@@ -91,7 +91,7 @@ class Form(Dialog[T]):
 
 
 def unquoted(text: str) -> str:
-    """A terminal puts quotes round the path of a file that is dragged onto it."""
+    """Remove the quotes that a terminal puts round the path of a file that is dragged onto it."""
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] in "'\"" else text
 
 

@@ -1,4 +1,4 @@
-"""Something to read."""
+"""A dialog that shows a message."""
 
 from collections.abc import Iterable
 
@@ -23,11 +23,11 @@ class Prose(VerticalScroll):
         super().__init__(Static(text), can_focus=can_focus)
 
     def action_step(self, lines: int) -> None:
-        """At once: Textual would wait for the next paint, and count a burst of keys as one."""
+        """Scroll at once. Textual would wait for the next paint, and count a burst of keys as one."""
         self.scroll_relative(y=lines, animate=False, immediate=True)
 
     def watch_show_vertical_scrollbar(self, shown: bool) -> None:
-        """The bar alone is easy to miss."""
+        """Name the scroll keys on the border, since the scrollbar alone is easy to miss."""
         if isinstance(self.parent, Widget):
             self.parent.border_subtitle = key_hint("j k", "scroll") if shown else ""
 
@@ -46,7 +46,7 @@ class Message(Dialog[None]):
         yield Prose(self.text)
 
     def on_mount(self) -> None:
-        """Wide enough for a path to be copied in one piece."""
+        """Widen the dialog to its longest word, so that a path can be copied in one piece."""
         width = max(map(cell_len, self.text.plain.split()), default=0) + _MARGINS
         if width > _USUAL_WIDTH and not self.has_class("wide"):
             self.query_one(".frame").styles.width = width

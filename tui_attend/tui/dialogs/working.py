@@ -1,4 +1,4 @@
-"""The progress of long work."""
+"""A dialog that shows the progress of long work."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ from tui_attend.tui.widgets.line import Line
 
 
 class Progress:
-    """Written by the work's thread and read by the dialog, so that the work never waits for the terminal."""
+    """A progress callback that stores its figures for the dialog, so that work never waits for the terminal."""
 
     def __init__(self) -> None:
         self.done = self.total = 0
@@ -31,7 +31,7 @@ class Progress:
 
 
 class Working(Dialog[None]):
-    """Closes when the work is over."""
+    """Shows a progress bar, and closes when the work is over."""
 
     def __init__(self, title: str, progress: Progress, over: Callable[[], bool], *, cancellable: bool) -> None:
         super().__init__(title)

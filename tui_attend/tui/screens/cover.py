@@ -1,4 +1,4 @@
-"""A page that covers the views."""
+"""The base class of full-screen pages, and the thread that feeds one with camera frames."""
 
 import asyncio
 import threading
@@ -29,7 +29,7 @@ class Cover(Page[T | None]):
 
 
 class Feed(Generic[T, R]):
-    """Work that holds a camera, on a thread of its own. The page looks at `latest` when it is ready to draw."""
+    """Runs work that holds a camera on a thread of its own. The page reads `latest` when it is ready to draw."""
 
     def __init__(self, work: Callable[[Callable[[T], None], threading.Event], R]) -> None:
         self.latest: T | None = None

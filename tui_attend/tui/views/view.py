@@ -1,4 +1,4 @@
-"""What the frame asks of a view."""
+"""The base class of the views, and the loader of their data."""
 
 import asyncio
 from collections.abc import Callable
@@ -30,7 +30,7 @@ class View(Vertical):
         """Called a few times a second."""
 
     def detail(self) -> Text:
-        """For the status line: more about the row under the cursor."""
+        """Return the status line's text about the row under the cursor."""
         return Text()
 
     def first_focus(self) -> Widget:
@@ -41,31 +41,31 @@ class View(Vertical):
 
 
 class Loader(Generic[T]):
-    """Fetches what a view needs beyond the app's state. A newer wish replaces one that is waiting."""
+    """Fetches a view's data off the UI thread. A newer request replaces one that is waiting."""
 
     def __init__(self, owner: Widget, deliver: Callable[[T], None]) -> None:
         self._owner, self._deliver = owner, deliver
-        self._wish: tuple[object, Callable[[], T]] | None = None
-        self._turn = asyncio.Lock()
-        self._granted: object = None
+        self._request: tuple[object, Callable[[], T]] | None = None
+        self._lock = asyncio.Lock()
+        self._started: object = None
 
     def want(self, key: object, fetch: Callable[[], T]) -> bool:
-        """False, and nothing happens, if `key` is that of the last wish."""
-        if self._wish and key == self._wish[0]:
+        """Start `fetch` and return True, unless `key` is the same as in the last request."""
+        if self._request and key == self._request[0]:
             return False
-        self._wish = key, fetch
+        self._request = key, fetch
         self._owner.run_worker(self.wait, group="loading")  # type: ignore[arg-type]
         return True
 
     async def wait(self) -> None:
-        async with self._turn:
-            while (wish := self._wish) and wish is not self._granted:
-                self._granted = wish
+        async with self._lock:
+            while (request := self._request) and request is not self._started:
+                self._started = request
                 try:
-                    result = await asyncio.to_thread(wish[1])
+                    result = await asyncio.to_thread(request[1])
                 except Exception as error:
                     app: BaseApp = self._owner.app  # type: ignore[assignment]
                     app.say((str(explain(error)), BAD))
                 else:
-                    if wish is self._wish:
+                    if request is self._request:
                         self._deliver(result)

@@ -1,4 +1,4 @@
-"""A picture as rows of cells, which knows the rows that its last frame changed."""
+"""Turns frames into rows of terminal cells, and tracks which cells each frame changes."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ class Canvas:
         self._stamps: dict[int, list[Stamp]] = {}
 
     def paint(self, preview: Preview, names: Mapping[str, str]) -> dict[int, int]:
-        """Return the last cell that changed, for each row in which one did."""
+        """Draw a frame. Return the last changed column of each row that changed."""
         changed = self._shading.update(self._pixels(preview))
         before, self._stamps = self._stamps, defaultdict(list)
         for stamp in stamps(preview.outlines, names, self.columns, self.rows):

@@ -1,4 +1,4 @@
-"""Shares from 0 to 1, as bars."""
+"""A bar chart and a gauge, for shares from 0 to 1."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

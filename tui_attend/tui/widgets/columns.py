@@ -19,9 +19,9 @@ class Column(Generic[T]):
     title: str
     cell: Callable[[T], Piece | list[Piece]]
     width: int
-    """What it gets before any optional column is shown."""
+    """The least width. Optional columns are dropped before it is cut."""
     widest: int = 0
-    """Up to this it grows when there is room, before the columns to its right."""
+    """The width that it grows to when there is room. Columns on the left grow first."""
     optional: bool = False
     """Left out, last first, when the table is too narrow."""
     right: bool = False
@@ -57,7 +57,7 @@ def fit(columns: Sequence[Column[T]], width: int) -> list[tuple[Column[T], int]]
 
 
 def segments(cell: Piece | list[Piece], width: int, *, right: bool = False) -> list[Segment]:
-    """Exactly `width` cells wide."""
+    """Render a cell, padded or cut to exactly `width`."""
     pieces = [(p, PLAIN) if isinstance(p, str) else p for p in (cell if isinstance(cell, list) else [cell])]
     drawn = [Segment(printable(words), style) for words, style in pieces]
     spare = width - sum(cell_len(segment.text) for segment in drawn)

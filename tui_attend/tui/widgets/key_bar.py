@@ -17,7 +17,7 @@ class KeyBar(Line):
     _labels: Mapping[str, str] = {}
 
     def show(self, labels: Mapping[str, str]) -> None:
-        """The way out and the way to the rest always keep their place."""
+        """Show the keys that fit. Quit, Esc and help always keep their place on the right."""
         self._labels = labels
         right = _GAP.join(key_hint(key, labels[key]) for key in _PINNED if key in labels)
         room, hints = self.size.width - right.cell_len, []

@@ -13,7 +13,7 @@ class Line(Widget):
     _left, _right = Text(), Text()
 
     def set(self, left: Text, right: Text | None = None) -> None:
-        """The right-hand text gives way when both do not fit."""
+        """Set the text at each end. The right one is hidden when both do not fit."""
         if (left, right or Text()) != (self._left, self._right):
             self._left, self._right = left, right or Text()
             self.refresh()

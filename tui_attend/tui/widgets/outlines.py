@@ -25,7 +25,7 @@ class Stamp(NamedTuple):
 
 
 def stamps(outlines: Sequence[Outline], names: Mapping[str, str], columns: int, rows: int) -> list[Stamp]:
-    """Later stamps cover earlier ones."""
+    """Lay out the faces' boxes and labels, in the order in which they are to be drawn."""
     boxes: list[Stamp] = []
     labels: list[list[Stamp]] = [[] for _ in range(rows)]
     for outline in sorted(outlines, key=lambda outline: (outline.person is None, outline.left - outline.right)):
@@ -59,7 +59,7 @@ def _box(left: int, top: int, right: int, bottom: int, style: Style) -> list[Sta
 
 @lru_cache(maxsize=512)
 def _spellings(name: str, columns: int, *, whole: bool) -> list[str]:
-    """From the fullest to the shortest."""
+    """Return ways to write a name, from the fullest to the initials."""
     if not (words := printable(name).split()):
         return []
     short = words[0] if len(words) == 1 else f"{words[0]} {words[-1][0]}"

@@ -1,4 +1,4 @@
-"""Pixels as characters. A cell is two pixels high, and changes only when its pixels really have."""
+"""Turns pixels into characters. A cell is two pixels high, and ignores changes as small as a camera's noise."""
 
 from functools import lru_cache
 from typing import Any, Protocol

@@ -40,7 +40,7 @@ class Table(Widget, Generic[T], can_focus=True):
         self._cursor = self._top = 0
         self._empty = Text()
         self.rows: Sequence[T] = ()
-        """Those that pass the filter."""
+        """The rows that pass the filter."""
         self.ticked: set[Hashable] = set()
         self.query_text, self.typing = "", False
         self.moved: Callable[[], None] = lambda: None
@@ -71,7 +71,7 @@ class Table(Widget, Generic[T], can_focus=True):
         self.on_resize()
 
     def set_rows(self, rows: Sequence[T], empty: Text | None = None) -> None:
-        """`empty` says what to do next when there are none."""
+        """Replace the rows, keeping the cursor on its own. `empty` is shown when there are none."""
         self._all, self._folded, self._empty = rows, None, empty or Text()
         self._filter(keep_place=True)
         self.on_resize()
