@@ -4,14 +4,24 @@ import gc
 import logging
 import sys
 
-from tui_attend.cli.listing import hide_passwords_from_ps
 from tui_attend.errors import AttendError, explain
 from tui_attend.native import configure_native_libraries
 from tui_attend.text import printable
+from tui_attend.vision.sources.address import without_secrets
+
+
+def _hide_passwords_from_ps() -> None:
+    """Blank out any camera address that holds one in the command line that other users of the PC can see."""
+    words = [word.removeprefix("--source=") for word in sys.argv[1:]]
+    shown = ["***" if "://" in word and without_secrets(word) != word else word for word in words]
+    if shown != words:
+        from setproctitle import setproctitle
+
+        setproctitle(printable(" ".join(["tui-attend", *shown])))
 
 
 def main() -> None:
-    hide_passwords_from_ps()
+    _hide_passwords_from_ps()
     configure_native_libraries()
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     logging.getLogger().addHandler(logging.NullHandler())  # until a workspace's log is open
