@@ -23,10 +23,6 @@ def _in_classes(view: "PeopleView") -> bool:
     return view.class_list.has_focus
 
 
-def _in_people(view: "PeopleView") -> bool:
-    return view.people.has_focus
-
-
 def _person(view: "PeopleView") -> bool:
     return view.people.has_focus and view.people.current is not None
 
