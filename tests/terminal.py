@@ -52,6 +52,7 @@ class Terminal:
         data, began = b"", time.monotonic()
         self.type(keys)
         while answer not in data:
+            assert time.monotonic() < began + 60, f"never received {answer!r}"
             data += self.process.read_nonblocking(1 << 20, 60)
         spent = time.monotonic() - began
         self.received += data

@@ -46,6 +46,7 @@ def test_of_two_starts_one_wins_and_two_stops_end_it_once(lab, camera):
     assert sorted("already running" in done.stderr for done in starts) == [False, True, True]
     arrives(lab, camera, "006")
     stops = at_once(lab, *[("session", "stop")] * 3)
+    assert any(done.returncode == 0 for done in stops)
     assert all(done.returncode == 0 or "No session is running" in done.stderr for done in stops)
     assert [row["state"] for row in invoke(lab, "session", "list", "lab", "--json")] == ["ended"]
     assert workbook_statuses(lab) == statuses(lab)

@@ -47,7 +47,9 @@ def loaded(name):
 
 def matches(engine, gallery, person):
     descriptions = described(engine, camera_photos(person), engine.descriptor.describe)
-    return [gallery.match(engine, gallery.embed(engine, description)) for description in descriptions]
+    found = [gallery.match(engine, gallery.embed(engine, description)) for description in descriptions]
+    assert found, "with no face found, nobody could be named wrongly"
+    return found
 
 
 def named(engine, match):

@@ -37,8 +37,8 @@ def test_consent_is_kept_with_its_date_and_reference(lab):
 
 def test_an_old_or_future_form_does_not_undo_an_opt_out(lab):
     record_consent(lab, ["005"], given=False, day=date(2025, 10, 1))
-    for day in (date(2025, 9, 1), date.today() + timedelta(2)):
-        with pytest.raises(AttendError):
+    for day, cause in [(date(2025, 9, 1), "opted out on"), (date.today() + timedelta(2), "still to come")]:
+        with pytest.raises(AttendError, match=cause):
             record_consent(lab, ["006", "005"], given=True, day=day)
     assert [row["given"] for row in invoke(lab, "consent", "list", "--json")[:2]] == [None, False]
 

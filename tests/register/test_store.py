@@ -19,8 +19,9 @@ def test_the_register_is_append_only(workspace, statement):
 def test_a_failed_transaction_leaves_nothing(workspace):
     session = past_session(workspace, 1e9, {})
     with workspace.register() as register:
-        with pytest.raises(TypeError):
-            register.append(session.number, Event(Kind.UNRECOGNISED, 1), Event(Kind.SEEN, 1, detail={"bad": object()}))
+        good, bad = Event(Kind.UNRECOGNISED, 1), Event(Kind.SEEN, 1, detail={"bad": object()})
+        with pytest.raises(TypeError, match="not JSON serializable"):
+            register.append(session.number, good, bad)
         assert [event.kind for event in register.events(session.number)] == [Kind.ENDED]
 
 

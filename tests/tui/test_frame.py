@@ -49,9 +49,11 @@ async def test_every_view_survives_a_tiny_terminal(lab):
     async with running(lab) as admin:
         for number in range(1, len(VIEWS) + 1):
             await admin.press(str(number))
-            for size in [(20, 6), (3, 2), (80, 24)]:
+            for size, tabs in [((20, 6), "1 Live"), ((3, 2), "…"), ((80, 24), "7 Upkeep")]:
                 await admin.pilot.resize_terminal(*size)
-                assert admin.screen
+                await admin.press()
+                assert tabs in admin.screen.splitlines()[0]
+                assert isinstance(admin.app.home.view, VIEWS[number - 1])
         await admin.press("1")
         await admin.sees("Amir Haddad")
 

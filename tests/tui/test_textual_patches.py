@@ -22,6 +22,19 @@ async def on_key(self):
 Home.on_key = on_key
 main()
 """
+BARE = """
+import os
+from textual.app import App
+from tui_attend.tui.textual_patches import QuietCrashApp
+
+class Crashing({base}):
+    def on_mount(self):
+        source = os.environ["SOURCE"]
+        1 / 0
+
+Crashing().run()
+print("it is over")
+"""
 ECHOING = """
 from textual.app import App
 from tui_attend.tui.textual_patches import patch_terminal_input
@@ -60,6 +73,14 @@ def test_a_crash_is_explained_and_logged_but_shows_no_variables(workspace, tmp_p
     assert "hunter2" not in log
     assert "ZeroDivisionError" in log
     assert "WorkerFailed" not in log
+
+
+@pytest.mark.parametrize(("base", "leaks"), [("App", True), ("QuietCrashApp", False)])
+def test_the_patch_alone_keeps_a_password_off_the_terminal(tmp_path, base, leaks):
+    """The real app also mutes standard error, which would hide a patch that had stopped working."""
+    with Terminal(*script(tmp_path, BARE.format(base=base)), SOURCE=SOURCE) as terminal:
+        terminal.sees("it is over")
+    assert (b"hunter2" in terminal.received) == leaks
 
 
 @pytest.mark.parametrize(

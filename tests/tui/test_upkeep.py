@@ -96,8 +96,10 @@ async def test_the_doctor_gives_a_remedy(lab):
     async with running(lab) as admin:
         await admin.press("7", "d")
         await admin.sees("check again", "There is no camera at /dev/video99")
-        while "no camera" not in admin.app.screen.findings.current.found:
-            await admin.press("j")
+        findings = admin.app.screen.findings
+        row = next(index for index, finding in enumerate(findings.rows) if "no camera" in finding.found)
+        await admin.press("g", *"j" * row)
+        assert "no camera" in findings.current.found
         await admin.sees("Plug it in")
 
 

@@ -25,11 +25,13 @@ def test_everything_follows_a_rename(school, name):
     assert [path.parent.name for path in school.reports.glob("*/*.xlsx")] == [name]
 
 
-@pytest.mark.parametrize("name", ["OTHER", "../up", "taken"])
-def test_a_refused_rename_changes_nothing(school, name):
+@pytest.mark.parametrize(
+    ("name", "cause"), [("OTHER", "a class called"), ("../up", "cannot be a class name"), ("taken", "taken")]
+)
+def test_a_refused_rename_changes_nothing(school, name, cause):
     save_roster(school, "other", STUDENTS)
     (school.reports / "taken").mkdir()
-    with pytest.raises(AttendError):
+    with pytest.raises(AttendError, match=cause):
         invoke(school, "class", "rename", "lab", name)
     assert states(school) == {"lab": "active", "other": "active"}
     assert statuses(school)["006"] == "present"

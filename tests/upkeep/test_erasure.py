@@ -116,13 +116,14 @@ def test_a_session_leaves_the_erased_alone_until_a_training_has_dropped_them(lab
 
 
 def test_an_erasure_comes_after_a_training_that_is_under_way(lab):
-    erasing = threading.Thread(target=forget, args=(lab, [AMIR]))
+    erasing = threading.Thread(target=forget, args=(lab, [AMIR]), daemon=True)
     with locked(lab.faces_lock, shared=True):
         erasing.start()
         erasing.join(0.3)
         late = next(lab.cache.glob("*/")) / "written-by-that-training.npz"
         late.touch()
-    erasing.join()
+    erasing.join(60)
+    assert not erasing.is_alive()
     assert not late.exists()
 
 

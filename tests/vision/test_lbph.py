@@ -89,13 +89,16 @@ def test_a_stranger_is_not_named_from_their_photos_in_a_students_folder(offline,
 @needs_shared
 def test_poses_60_degrees_to_either_side_are_one_person(offline):
     people = first(posed(DATA, 1, (-30, 0, 30), range(-60, 61)), 10)
+    assert len(people) == 10
     assert not any(folder.divided for folder in sift([offline.samples(photos) for photos in people.values()]))
 
 
 @pytest.mark.slow
 @needs_shared
 def test_the_only_two_people_of_a_workspace_are_not_look_alikes(offline):
-    for pair in pairwise(first(photographs(DATA / "gt_db"), 10).items()):
+    people = first(photographs(DATA / "gt_db"), 10)
+    assert len(people) == 10
+    for pair in pairwise(people.items()):
         assert offline.enrol(dict(pair)).look_alikes == []
 
 
