@@ -13,9 +13,8 @@ from textual.widgets import Static
 from tui_attend.session.plan import PAUSED
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
-from tui_attend.tui.help import show_help
+from tui_attend.tui.help import open_palette, show_help
 from tui_attend.tui.page import Page
-from tui_attend.tui.palette import open_palette
 from tui_attend.tui.state import State
 from tui_attend.tui.styles import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
 from tui_attend.tui.views.arrivals import announce_arrivals
@@ -100,14 +99,14 @@ class Home(Page[None]):
 
     def on_key(self, event: events.Key) -> None:
         if event.key in _BY_DIGIT and self.app.state.ready:
-            self.app.launch(self._go(_BY_DIGIT[event.key]))
+            self.app.launch(self.switch_to(_BY_DIGIT[event.key]))
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self._tabs and self.app.state.ready:
             edge = 0
             for kind, tab in zip(VIEWS, self._tab_texts(), strict=True):
                 if edge <= event.x < (edge := edge + tab.cell_len):
-                    self.app.launch(self._go(kind))
+                    self.app.launch(self.switch_to(kind))
 
     @command("?", "help", "Show the keys for this view")
     async def help(self) -> None:
@@ -120,9 +119,6 @@ class Home(Page[None]):
     @command("q ctrl+c", "quit", "Quit. A running session goes on")
     async def leave(self) -> None:
         self.app.exit()
-
-    async def _go(self, kind: type[View]) -> None:
-        await self.switch_to(kind)
 
     def _tab_texts(self) -> Iterator[Text]:
         waiting = len(self.app.state.queue) + len(self.app.state.disputes)

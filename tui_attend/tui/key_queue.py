@@ -31,7 +31,7 @@ class KeyQueueApp(App[None]):
         self._resting = asyncio.Event()
         self._resting.set()
 
-    def launch(self, flow: Coroutine[Any, Any, None]) -> None:
+    def launch(self, flow: Coroutine[Any, Any, object]) -> None:
         self._count_working(+1)
         self.run_worker(self._follow_through(flow), group="flows")
 
@@ -86,7 +86,7 @@ class KeyQueueApp(App[None]):
             if screen is self.screen and not self._working:
                 return
 
-    async def _follow_through(self, flow: Coroutine[Any, Any, None]) -> None:
+    async def _follow_through(self, flow: Coroutine[Any, Any, object]) -> None:
         try:
             await flow
         except CancelledError:
