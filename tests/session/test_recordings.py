@@ -18,7 +18,8 @@ def test_the_demo_is_right(tmp_path, engine_name):
     printed = attend(scratch, "demo", "--engine", engine_name).stdout.splitlines()
     on_time = dict.fromkeys(["0006", "0005", "0010", "0012", "0016", "0018", "0026", "0034"], "present")
     assert statuses(scratch, CLASS_NAME) == on_time | {"0022": "late", "0011": "absent", "0027": "absent"}
-    assert "not confirmed: " in printed[-2]
+    assert any(line.startswith("8 present · 1 late · 2 absent") for line in printed)
+    assert engine_name != "sface" or all(row["confirmed"] for row in invoke(scratch, "register", CLASS_NAME, "--json"))
     assert Path(printed[-1]).is_file()
 
 
