@@ -187,11 +187,11 @@ class _Facts:
             return "not seen yet"
         if self.state is State.INTERRUPTED:
             return "session interrupted"
-        if self._stopped_early() and self.ended < self.session.late_limit:
-            return STOPPED_EARLY
         watched = self.ended - self.session.opens
         if self._missed_the_arrivals() or self._blind_before(self.ended) > LARGEST_BLIND_SHARE * watched:
             return CAMERA_GAP
+        if self._stopped_early() and self.ended < self.session.late_limit:
+            return STOPPED_EARLY
         return None if self.saw_a_face else "camera saw no face"
 
     def could_matter(self, doubt: Doubt) -> bool:
