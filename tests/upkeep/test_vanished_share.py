@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import attend, copy_photos, invoke, past_session, statuses
+from tui_attend.people.training.trainer import Trainer
 from tui_attend.people.withdrawals import unfinished_erasures
 from tui_attend.upkeep.doctor.records import check_backup
 
@@ -62,6 +63,16 @@ def test_an_erasure_is_finished_when_the_share_is_back(lab, share, leaving_mount
     copy_photos("006", lab.faces / "006")
     invoke(lab, "status")
     assert (lab.faces / "006").exists(), "enrolled again, and not erased twice"
+
+
+def test_a_training_finishes_an_erasure_once(lab, share):
+    share.vanish()
+    invoke(lab, "forget", "006", "--yes")
+    share.come_back()
+    assert Trainer(lab, "lbph").train(lab.settings()).poses["006"] == 0
+    copy_photos("006", lab.faces / "006")
+    invoke(lab, "status")
+    assert (lab.faces / "006").exists()
 
 
 def test_a_backup_without_the_photos_passes_for_no_whole_one(lab, share):

@@ -1,14 +1,13 @@
 """Erasing a person's face, and everything that was derived from it. Needs no engine and no model files."""
 
-import json
 import shutil
 import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from tui_attend.errors import AttendError
-from tui_attend.files import locked, write_atomically
+from tui_attend.files import locked
+from tui_attend.people.crops import remove_crops_of
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
 from tui_attend.people.photos import undo_copies
@@ -16,6 +15,7 @@ from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.training.cache import SampleCache
 from tui_attend.people.training.galleries import files_free_of
 from tui_attend.people.training.index import keep_in_index
+from tui_attend.people.withdrawals import end_erasure, unfinished_erasures
 from tui_attend.workspace import Workspace
 
 
@@ -23,14 +23,11 @@ def purge(workspace: Workspace, *people: Student) -> None:
     """Remove their face folders, undo copies, index lines, cached samples, and every model that learnt from them.
 
     They need not be on a roster any more. After an interruption, calling it again finishes the job.
-    If `faces/` is out of reach, all else goes now, and their folders go at the first training after it is back.
+    If `faces/` is out of reach, all else goes now, and `finish_erasures` takes their folders once it is back.
     """
     going = {person.id: person for person in people}
     found = find_folders(workspace.faces, (load_rosters(workspace).people | going).values())
     out_of_reach = workspace.faces_out_of_reach()
-    unfinished = unfinished_erasures(workspace)
-    if out_of_reach:
-        _save_unfinished(workspace, unfinished | going)
     for folder in [
         *(workspace.faces / folder for folder, owner in found.owners.items() if owner in going),
         *(undo_copies(workspace, person) for person in going),
@@ -43,37 +40,17 @@ def purge(workspace: Workspace, *people: Student) -> None:
         _purge_cache(engine_folder, going, None if out_of_reach else found.owners)
     if not out_of_reach:
         keep_in_index(workspace.faces, _others(found.owners, going))
-        _save_unfinished(workspace, {id: person for id, person in unfinished.items() if id not in going})
-
-
-def unfinished_erasures(workspace: Workspace) -> dict[str, Student]:
-    """Those who were erased while `faces/` was out of reach, and whose folders are still in it."""
-    path = _unfinished_file(workspace)
-    try:
-        return {id: Student(id, name) for id, name in json.loads(path.read_bytes()).items()}
-    except FileNotFoundError:
-        return {}
-    except (ValueError, AttributeError):
-        raise AttendError(f"{path} is damaged.", "Delete it, and `forget` again whoever was erased lately.") from None
 
 
 def finish_erasures(workspace: Workspace) -> None:
-    """Purge them if `faces/` is back."""
+    """Purge those whose erasure is unfinished, if `faces/` is in reach."""
     if unfinished_erasures(workspace) and not workspace.faces_out_of_reach():
-        with locked(_unfinished_file(workspace).with_suffix(".lock"), patience=600):  # several may train at once
+        with locked(workspace.state / "erasing.lock", patience=600):  # several may train at once
             if people := unfinished_erasures(workspace):
                 purge(workspace, *people.values())
-
-
-def _unfinished_file(workspace: Workspace) -> Path:
-    return workspace.state / "unfinished-erasures.json"
-
-
-def _save_unfinished(workspace: Workspace, people: Mapping[str, Student]) -> None:
-    if people:
-        write_atomically(_unfinished_file(workspace), json.dumps({id: one.name for id, one in people.items()}).encode())
-    else:
-        _unfinished_file(workspace).unlink(missing_ok=True)
+                remove_crops_of(workspace, people)
+                if not workspace.faces_out_of_reach():
+                    end_erasure(workspace, people)
 
 
 def _others(owners: Mapping[str, str], people: Collection[str]) -> set[str]:

@@ -18,9 +18,10 @@ from tui_attend.people.training.galleries import Enrolled, Galleries, Recipe
 from tui_attend.people.training.index import refresh_index
 from tui_attend.people.training.other_classes import with_other_classes
 from tui_attend.people.training.outcome import OUT_OF_REACH, Training
-from tui_attend.people.training.purging import finish_erasures, unfinished_erasures
+from tui_attend.people.training.purging import finish_erasures
 from tui_attend.people.training.studying import Progress, Studier, fingerprint, folder_fingerprint
 from tui_attend.people.training.twins import Resemblance, Twins
+from tui_attend.people.withdrawals import unfinished_erasures
 from tui_attend.settings import Settings
 from tui_attend.vision.engine import SlowLearner
 from tui_attend.vision.engines import load_engine
