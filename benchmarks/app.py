@@ -22,7 +22,7 @@ from tests.enrolment.filming import RATE, write_video
 from tests.terminal import Terminal
 from tui_attend.demo.doorway import Arrival, record
 from tui_attend.demo.photographs import camera_photos
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind
 from tui_attend.session import client
 from tui_attend.session.plan import Plan
@@ -33,7 +33,7 @@ SESSIONS = 60
 
 def hold_a_term(workspace, sessions=SESSIONS):
     chance = random.Random(1)
-    classes = load_rosters(workspace).classes
+    classes = read_directory(workspace).rosters.classes
     with workspace.register() as register, register.transaction():
         for number in range(sessions):
             starts = (datetime(2020, 9, 7, 9) + timedelta(weeks=number // 5, days=number % 5)).timestamp()

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.term import fill, measure
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.workspace import Workspace
 
 PHOTOS, PHOTO_SIZE, CLASS = 15, 20_000, 30
@@ -27,7 +27,7 @@ def fill_school(workspace: Workspace, people: int) -> None:
             (workspace.faces / id).mkdir()
             for number in range(PHOTOS):
                 (workspace.faces / id / f"{number}.jpg").write_bytes(os.urandom(PHOTO_SIZE))
-    load_rosters(workspace)
+    sync_rosters(workspace)
     for first in range(0, people // 10, CLASS):
         (workspace.rosters / f"{first}.csv").unlink()
 

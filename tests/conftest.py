@@ -29,7 +29,7 @@ settings.load_profile("quick")
 from tests.cameras import HttpCamera  # noqa: E402
 from tests.stand_ins import StandIns  # noqa: E402
 from tests.support import POSES, STUDENTS, copy_photos, invoke  # noqa: E402
-from tui_attend.people.rosters.store import save_roster  # noqa: E402
+from tui_attend.people.rosters.sync import save_roster  # noqa: E402
 from tui_attend.session import client  # noqa: E402
 from tui_attend.settings import save_settings  # noqa: E402
 from tui_attend.workspace import Workspace  # noqa: E402

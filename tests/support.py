@@ -13,7 +13,9 @@ from click.testing import CliRunner
 
 from tui_attend.cli.root import cli
 from tui_attend.demo import photographs
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
+from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.register.events import Event, Kind
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -69,6 +71,12 @@ def invoke(workspace, *words):
     result = CliRunner().invoke(cli, ["-w", str(workspace.root), *map(str, words)], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout) if "--json" in words else result.stdout
+
+
+def load_rosters(workspace):
+    """As any command finds them, with the files that were edited by hand taken in."""
+    sync_rosters(workspace)
+    return read_directory(workspace).rosters
 
 
 def statuses(workspace, class_name="lab"):

@@ -19,7 +19,7 @@ from tests.support import (
     statuses,
 )
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.workspace import Workspace
 
 

@@ -1,7 +1,7 @@
 import subprocess
 
 from tests.support import COMMAND, STUDENTS
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 
 SCRIPT = """
 eval "$("$0" completion bash)"

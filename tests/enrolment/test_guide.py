@@ -31,7 +31,7 @@ from tui_attend.enrolment import guide, looks, watching
 from tui_attend.enrolment.poses import PROMPTS, plan
 from tui_attend.errors import AttendError
 from tui_attend.people.consent import record_consent
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.people.training.trainer import Trainer
 from tui_attend.settings import save_settings
 from tui_attend.vision.faces import unit

@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.faults.checks import arrives, roll, start, workbook_statuses
-from tests.support import STUDENTS, attend, eventually, invoke, past_session, statuses
+from tests.support import STUDENTS, attend, eventually, invoke, load_rosters, past_session, statuses
 from tui_attend.errors import AttendError
 from tui_attend.files import is_locked
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.register.roll import State
 from tui_attend.settings import save_settings
 from tui_attend.timetable.file import load_timetable

@@ -10,7 +10,7 @@ from tests.faults.checks import workbook_statuses
 from tests.faults.disks import DISKS, Limited
 from tests.support import NEWCOMER, copy_photos, eventually, invoke, past_session, statuses
 from tui_attend.files import locked
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.settings import save_settings
 
 pytestmark = pytest.mark.slow

@@ -19,7 +19,7 @@ from tests.faults.checks import roll, workbook_statuses
 from tests.faults.doomed import Killer
 from tests.support import NEWCOMER, POSES, STUDENTS, copy_photos, enrolment_photos, invoke, past_session, statuses
 from tui_attend.demo.doorway import Arrival, record
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.roll import State
 from tui_attend.session import client
 from tui_attend.vision.photos import read_photo

@@ -9,7 +9,7 @@ import pytest
 from tests.faults.checks import arrives, roll, start, workbook_statuses
 from tests.school import at
 from tests.support import STUDENTS, attend, eventually, invoke, statuses
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.roll import State
 from tui_attend.session import client
 from tui_attend.settings import save_settings

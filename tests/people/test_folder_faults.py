@@ -27,7 +27,7 @@ from tests.support import (
     invoke,
     statuses,
 )
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.people.training import studying, watcher
 from tui_attend.people.training.background import BackgroundTraining
 from tui_attend.people.training.trainer import Trainer

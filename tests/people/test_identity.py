@@ -168,7 +168,7 @@ def test_a_refusal_is_not_left_behind_under_an_old_id(workspace, row, answer, is
     assert bool(matched(workspace)) == is_matched
 
 
-def xtest_an_opt_out_names_a_namesake_who_is_still_matched(workspace):
+def test_an_opt_out_names_a_namesake_who_is_still_matched(workspace):
     imported(workspace, "Ann Smith\n")
     imported(workspace, "Ann Smith\n", "art")
     (path := workspace.root / "new.csv").write_text("Name,Consent\nAnn Smith,No\n")
@@ -176,7 +176,7 @@ def xtest_an_opt_out_names_a_namesake_who_is_still_matched(workspace):
     assert "Ann Smith (P0002) has the same name" in attend(workspace, "consent", "withdraw", "P0001").stderr
 
 
-def xtest_a_refusal_under_a_disputed_id_is_heeded_but_not_pinned_on_its_owner(workspace):
+def test_a_refusal_under_a_disputed_id_is_heeded_but_not_pinned_on_its_owner(workspace):
     imported(workspace, "id,name\n17,Ann Smith\n18,Cy Dunn\n")
     with pytest.raises(AttendError, match="Ann Smith in 6a"):
         saved_by_hand(workspace, "id,name,Consent\n17,Ann Stone,No\n18,Cy Dunn,No\n", "art")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ENGINES, NEWCOMER, STUDENTS, camera_photos, copy_photos, enrolment_photos, eventually, invoke
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.people.training import other_classes
 from tui_attend.people.training.background import BackgroundTraining
 from tui_attend.people.training.trainer import Trainer

@@ -8,7 +8,7 @@ import pytest
 from tests.support import NEWCOMER, POSES, STUDENTS, copy_photos, invoke
 from tui_attend.errors import AttendError
 from tui_attend.people import photos
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.people.training.cache import SampleCache
 from tui_attend.people.training.purging import purge
 

@@ -4,14 +4,14 @@ from datetime import date, timedelta
 import openpyxl
 import pytest
 
-from tests.support import invoke, past_session
+from tests.support import invoke, load_rosters, past_session
 from tui_attend.errors import AttendError
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.editing import add_person, create_class, move_roster, remove_person, rename_person
 from tui_attend.people.rosters.importing import apply_import, preview_import
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
-from tui_attend.people.rosters.store import load_rosters, save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.events import Consent
 
 ANN, BOB = Student("007", "Ann Müller"), Student("008", "Bob Stone")

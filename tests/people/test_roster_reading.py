@@ -12,12 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import COMMAND, SHARED, invoke, needs_shared
+from tests.support import COMMAND, SHARED, invoke, load_rosters, needs_shared
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student, checked_student, folder_name
 from tui_attend.people.rosters.columns import Ambiguous, Choices
 from tui_attend.people.rosters.reading import read_roster
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.spreadsheets import csv_bytes
 
 BOTH = [("007", "Ann Müller"), ("008", "Bob Stone")]

@@ -17,7 +17,7 @@ from tests.support import (
     eventually,
     invoke,
 )
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.people.training.background import BackgroundTraining
 from tui_attend.people.training.trainer import Trainer
 from tui_attend.settings import save_settings

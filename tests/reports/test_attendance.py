@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 from tests.support import invoke, past_session
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.events import Event, Kind
 from tui_attend.reports.attendance import Tally, attendance_so_far, class_attendance
 

@@ -8,7 +8,7 @@ import pytest
 from tests.reports.test_edits import DAY, NINE, edit, line, shown
 from tests.support import STUDENTS, invoke, past_session
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.reports import owners
 from tui_attend.reports.publishing import catch_up, take_returned, write_day
 from tui_attend.reports.shelf import reclaim_folders

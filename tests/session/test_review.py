@@ -71,6 +71,6 @@ def test_a_crop_is_not_kept_without_consent(lab):
     session_with(lab, unsure("006", 5))
     (match,) = invoke(lab, "review", "list", "--json")
     invoke(lab, "settings", "require_consent", "true")
-    with pytest.raises(AttendError, match="no consent recorded"):
+    with pytest.raises(AttendError, match="No consent is recorded"):
         invoke(lab, "review", "accept", match["match"], "--keep")
     assert (len(list((lab.faces / "006").iterdir())), statuses(lab)["006"]) == (POSES, "unmarked")

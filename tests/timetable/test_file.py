@@ -5,7 +5,7 @@ import pytest
 from tests.school import at
 from tests.support import STUDENTS, attend, invoke
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.timetable.file import load_timetable, read_timetable
 
 

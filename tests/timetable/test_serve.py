@@ -8,7 +8,7 @@ import pytest
 
 from tests.school import School, at
 from tests.support import COMMAND, STUDENTS, attend, eventually, invoke, statuses
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.roll import State
 from tui_attend.session import client, lifecycle
 from tui_attend.settings import save_settings

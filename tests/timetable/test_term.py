@@ -7,7 +7,7 @@ import pytest
 
 from tests.school import School, at
 from tests.support import STUDENTS, invoke
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.settings import save_settings
 
 TIMETABLE = """

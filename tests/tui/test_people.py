@@ -1,9 +1,9 @@
 import pytest
 
-from tests.support import NEWCOMER, POSES, STUDENTS, copy_photos, invoke, past_session
+from tests.support import NEWCOMER, POSES, STUDENTS, copy_photos, invoke, load_rosters, past_session
 from tests.tui.driving import running
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.store import load_rosters, save_roster
+from tui_attend.people.rosters.sync import save_roster
 
 AWKWARD = ["[/]", "[bold]x[/bold]", "=1+1", "王小明", "محمد علي", "$x {y} \\["]
 

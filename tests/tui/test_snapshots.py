@@ -7,7 +7,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from tests.support import NEWCOMER, STUDENTS, invoke, past_session
 from tests.tui.driving import running
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.events import Event, Kind
 from tui_attend.timetable.calendar import Timetable
 from tui_attend.tui.home import VIEWS

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 from tests.support import MODELS, STUDENTS, invoke, needs_models, past_session, statuses
 from tests.tui.driving import running
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.settings import save_settings
 from tui_attend.upkeep.leavers import apply_retention
 

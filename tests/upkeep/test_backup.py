@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import STUDENTS, copy_photos, eventually, invoke, past_session, statuses
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.settings import save_settings
 from tui_attend.upkeep import unpacking
 from tui_attend.workspace import Workspace

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import STUDENTS, invoke, past_session, statuses
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 
 
 @pytest.fixture

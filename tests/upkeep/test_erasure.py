@@ -23,7 +23,7 @@ from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder
 from tui_attend.people.crops import crop_path
 from tui_attend.people.photos import photos_of, trash_photo
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.people.training.outcome import NO_PHOTOS
 from tui_attend.session import client, corrections
 from tui_attend.session.exclusions import Exclusions

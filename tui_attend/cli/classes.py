@@ -4,8 +4,8 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
+from tui_attend.people.directory import read_directory
 from tui_attend.people.rosters.folder import archived_rosters
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.upkeep import classes
 from tui_attend.workspace import Workspace
 
@@ -20,7 +20,7 @@ def class_() -> None:
 @in_workspace
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the classes, archived ones last."""
-    rosters = load_rosters(workspace)
+    rosters = read_directory(workspace).rosters
     rows: list[tuple[str, int | None, str]] = [
         *((name, len(students), "active") for name, students in rosters.classes.items()),
         *((name, None, str(error)) for name, error in rosters.broken.items()),

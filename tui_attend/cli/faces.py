@@ -13,9 +13,9 @@ from tui_attend.cli.coach import Coach
 from tui_attend.cli.common import in_workspace, json_option
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.files import write_atomically
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.photos import UNDO_DAYS, photos_of, restore_photo, trash_photo
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.training.outcome import Training
 from tui_attend.text import counted, printable
 from tui_attend.workspace import Workspace
@@ -31,7 +31,7 @@ def _trainer(workspace: Workspace) -> "Trainer":
 
 
 def run_training(workspace: Workspace, class_name: str | None = None) -> Training:
-    name = class_name and load_rosters(workspace).class_named(class_name)
+    name = class_name and read_directory(workspace).rosters.class_named(class_name)
     with output.progress("Training") as progress:
         return _trainer(workspace).train(workspace.settings(), name, progress=progress)
 
@@ -77,7 +77,7 @@ def enroll(workspace: Workspace, person: str, source: str | None, photos: Path |
 
     if source and photos:
         raise click.UsageError("Give --source or --photos, not both.")
-    student, source = load_rosters(workspace).person(person), str(photos.absolute()) if photos else source
+    student, source = read_directory(workspace).rosters.person(person), str(photos.absolute()) if photos else source
     with Coach() as coach:
         captured = guide.enrol(
             workspace, student.id, source, show=coach.show, stop=threading.Event(), preview_size=(1, 1), paced=False
@@ -111,7 +111,7 @@ def photo_commands() -> None:
 @in_workspace
 def list_photos(workspace: Workspace, person: str, as_json: bool) -> None:
     """List a person's photos, and why any is passed over."""
-    student = load_rosters(workspace).person(person)
+    student = read_directory(workspace).rosters.person(person)
     reasons = {workspace.root / problem.where: problem.reason for problem in run_training(workspace).problems}
     rows = [(str(p.relative_to(workspace.root)), reasons.get(p, "")) for p in photos_of(workspace, student.id)]
     if as_json:
@@ -126,7 +126,7 @@ def list_photos(workspace: Workspace, person: str, as_json: bool) -> None:
 @in_workspace
 def delete_photos(workspace: Workspace, person: str, names: tuple[str, ...]) -> None:
     """Delete photos, named by file name or by path."""
-    student = load_rosters(workspace).person(person)
+    student = read_directory(workspace).rosters.person(person)
     photos, chosen = photos_of(workspace, student.id), []
     for name in names:
         fitting = [photo for photo in photos if f"/{photo}".endswith(f"/{Path(name)}")]
@@ -148,7 +148,7 @@ def delete_photos(workspace: Workspace, person: str, names: tuple[str, ...]) -> 
 @in_workspace
 def restore(workspace: Workspace, person: str) -> None:
     """Put back the photo that was deleted last."""
-    student = load_rosters(workspace).person(person)
+    student = read_directory(workspace).rosters.person(person)
     output.say(f"Restored {restore_photo(workspace, student.id).relative_to(workspace.root)}.")
     print_people(run_training(workspace), [student])
 

@@ -8,10 +8,9 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.common import Command, date_option, in_workspace, json_option, make_sure, yes_option
-from tui_attend.people.consent import barred, describe_consent, record_consent
+from tui_attend.people.consent import describe_consent, namesake_warnings, record_consent
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.store import load_rosters
-from tui_attend.upkeep.everyone import find_people
 from tui_attend.workspace import Workspace
 
 people_argument = click.argument("people", nargs=-1, required=True, metavar="ID...")
@@ -29,10 +28,11 @@ def _consent_options(command: Command) -> Command:
 
 
 def _record(workspace: Workspace, typed: Sequence[str], day: date | None, reference: str, *, given: bool) -> None:
-    students = find_people(workspace, typed)
+    students = read_directory(workspace).find(typed)
     record_consent(workspace, [student.id for student in students], given=given, day=day, reference=reference)
-    with workspace.register() as register:
-        consents = register.consents()
+    for warning in () if given else namesake_warnings(workspace, [student.id for student in students]):
+        output.remark(warning)
+    consents = read_directory(workspace).consents
     for student in students:
         output.say(f"{student.id} {student.name}: {describe_consent(consents[student.id])}")
 
@@ -58,11 +58,9 @@ def withdraw(workspace: Workspace, people: tuple[str, ...], day: date | None, re
 @in_workspace
 def list_(workspace: Workspace, class_name: str | None, as_json: bool) -> None:
     """Show what is recorded of everyone, or of one class."""
-    rosters = load_rosters(workspace)
-    students = rosters.students(class_name) if class_name else list(rosters.people.values())
-    with workspace.register() as register:
-        consents = register.consents()
-    left_alone = barred(rosters.people, consents, required=workspace.settings().require_consent)
+    directory = read_directory(workspace)
+    students = directory.rosters.students(class_name) if class_name else list(directory.current.values())
+    consents, left_alone = directory.consents, directory.barred
     if not as_json:
         rows = (
             (s.id, s.name, "by hand" if s.id in left_alone else "by face", describe_consent(consents.get(s.id)))
@@ -94,7 +92,7 @@ def forget(workspace: Workspace, people: tuple[str, ...], yes: bool) -> None:
 
     Their attendance stays. It cannot be undone, not even by restoring a backup.
     """
-    _erase(workspace, find_people(workspace, people), yes)
+    _erase(workspace, read_directory(workspace).find(people), yes)
 
 
 def _erase(workspace: Workspace, students: Sequence[Student], yes: bool) -> None:
@@ -135,4 +133,4 @@ def export(workspace: Workspace, person: str, target: Path) -> None:
     """Write all that is held about one person to a zip."""
     from tui_attend.upkeep.export import export_person
 
-    output.say(export_person(workspace, find_people(workspace, [person])[0], target))
+    output.say(export_person(workspace, read_directory(workspace).find([person])[0], target))

@@ -8,7 +8,7 @@ import click
 
 from tui_attend.cli import classes, output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
 from tui_attend.text import counted
 from tui_attend.workspace import Workspace
 
@@ -129,7 +129,7 @@ def remove(workspace: Workspace, class_name: str, person: str) -> None:
 @in_workspace
 def show(workspace: Workspace, class_name: str, as_json: bool) -> None:
     """List a class's students."""
-    students = load_rosters(workspace).students(class_name)
+    students = read_directory(workspace).rosters.students(class_name)
     if as_json:
         output.print_json([asdict(student) for student in students])
     else:

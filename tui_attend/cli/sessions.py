@@ -8,7 +8,7 @@ import click
 from tui_attend.cli import output
 from tui_attend.cli.common import Command, class_argument, in_workspace, json_option, on_session, publish
 from tui_attend.cli.reports import remark_on_disputes
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
 from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Session, Status
 from tui_attend.session import client, corrections, lifecycle
@@ -41,7 +41,7 @@ def plan_options(command: Command) -> Command:
 def _plan(
     workspace: Workspace, class_name: str, source: str | None, at: datetime | None, minutes: float | None, paced: bool
 ) -> Plan:
-    name = load_rosters(workspace).class_named(class_name)
+    name = read_directory(workspace).rosters.class_named(class_name)
     source = workspace.settings().source if source is None else source
     return Plan(name, source, paced, at.timestamp() if at else None, minutes)
 

@@ -8,7 +8,7 @@ from tui_attend.demo.photographs import camera_photos, enrolment_photos, photogr
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
 from tui_attend.people.photos import add_photo
-from tui_attend.people.rosters.store import save_roster
+from tui_attend.people.rosters.sync import save_roster
 from tui_attend.session.plan import Plan
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace

@@ -13,10 +13,9 @@ from tui_attend.enrolment.progress import Captured, Step
 from tui_attend.enrolment.watching import Watch
 from tui_attend.errors import AttendError
 from tui_attend.files import locked
-from tui_attend.people.consent import OPTED_OUT, barred
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import add_photo
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.training.trainer import Trainer
 from tui_attend.session import client
 from tui_attend.vision.sources.address import Address
@@ -43,7 +42,7 @@ def enrol(
     Without a `source` it is the running session's camera, or else the one in the settings. Stopping gives no photos;
     ending early, once `enough` says so, gives those taken so far.
     """
-    student, settings = _allowed(workspace, person), workspace.settings()
+    student, settings = read_directory(workspace).require_matchable(person), workspace.settings()
     trainer, wanted = Trainer(workspace, settings.engine), min(settings.poses_needed, MOST_SLOTS)
     address = _address(workspace, source)
     taker: Album | Watch
@@ -100,7 +99,7 @@ def doubt(workspace: Workspace, student: Student, captured: Captured) -> str:
     """Why these photos may not be this student's. Empty if there is no such sign."""
     reasons = []
     if other := captured.enrolled_as:
-        known = load_rosters(workspace).people.get(other)
+        known = read_directory(workspace).current.get(other)
         reasons.append(f"This face is already enrolled as {other}{f' {known.name}' if known else ''}.")
     if captured.differs_from_own:
         reasons.append(f"This does not look like the earlier photos of {student.name}.")
@@ -110,7 +109,7 @@ def doubt(workspace: Workspace, student: Student, captured: Captured) -> str:
 def save(workspace: Workspace, person: str, captured: Captured) -> list[Path]:
     """Add the photos to the person's folder. Earlier ones stay."""
     with locked(workspace.faces_lock, patience=600, shared=True):  # an erasure comes wholly before or after
-        student = _allowed(workspace, person)
+        student = read_directory(workspace).require_matchable(person)
         return [add_photo(workspace, student.id, jpeg, ".jpg") for jpeg in captured.photos]
 
 
@@ -121,19 +120,3 @@ def _address(workspace: Workspace, source: str | None) -> Address | None:
         return None
     address = Address.parse(source or workspace.settings().source)
     return None if live and address.live and address.label == live.source else address
-
-
-def _allowed(workspace: Workspace, person: str) -> Student:
-    student = load_rosters(workspace).person(person)
-    with workspace.register() as register:
-        why = barred([student.id], register.consents(), required=workspace.settings().require_consent).get(student.id)
-    if why == OPTED_OUT:
-        raise AttendError(
-            f"{student.name} has opted out of face recognition.",
-            "Mark them by hand. If they have changed their mind, record their consent first.",
-        )
-    if why:
-        raise AttendError(
-            f"No consent is recorded for {student.name}.", "Record it first, with `tui-attend consent give`."
-        )
-    return student

@@ -1,28 +1,16 @@
 """Whose face may be matched."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.people.crops import remove_crops_of
-from tui_attend.people.directory import NO_CONSENT, read_directory
-from tui_attend.people.directory import OPTED_OUT as OPTED_OUT
+from tui_attend.people.directory import NO_CONSENT, OPTED_OUT, read_directory
 from tui_attend.people.withdrawals import note_withdrawal
 from tui_attend.register.events import Consent, current_user
 from tui_attend.workspace import Workspace
 
 LONGEST_REFERENCE = 200
-
-
-def barred(people: Iterable[str], consents: Mapping[str, Consent], *, required: bool) -> dict[str, str]:
-    """Those of `people` whom the camera must leave alone, with the reason."""
-    reasons = {}
-    for person in people:
-        if person in consents and not consents[person].given:
-            reasons[person] = OPTED_OUT
-        elif person not in consents and required:
-            reasons[person] = NO_CONSENT
-    return reasons
 
 
 def record_consent(

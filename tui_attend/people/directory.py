@@ -12,6 +12,7 @@ from tui_attend.people.rosters.folder import RosterFolder, Rosters
 from tui_attend.people.same_name import name_key
 from tui_attend.register.events import Consent
 from tui_attend.register.records import ClassRecord, PersonRecord
+from tui_attend.settings import Settings
 from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
 
@@ -31,6 +32,8 @@ class Directory:
     """What was last recorded of each person."""
     held_back: frozenset[str]
     """Those whose opt-out may be in a roster file that waits for the admin."""
+    settings: Settings | None = None
+    """Read when they are first needed, unless they are given."""
 
     @property
     def current(self) -> dict[str, Student]:
@@ -55,7 +58,7 @@ class Directory:
 
     @cached_property
     def consent_required(self) -> bool:
-        return self.workspace.settings().require_consent
+        return (self.settings or self.workspace.settings()).require_consent
 
     def why_barred(self, person: str) -> str | None:
         """Why this person's face may be neither matched nor kept, if that is so."""
@@ -80,14 +83,20 @@ class Directory:
         namesakes = (student for student in self.current.values() if name_key(student.name) in names)
         return [student for student in namesakes if student.id not in refusing and self.may_match(student.id)]
 
-    def require_matchable(self, person: str) -> None:
-        """Raises AttendError unless this person's face may be kept."""
+    def require_matchable(self, person: str) -> Student:
+        """The student with this ID. Raises AttendError unless their face may be kept."""
         student = self.rosters.person(person)
-        if why := self.why_barred(student.id):
+        why = self.why_barred(student.id)
+        if why == NO_CONSENT:
             raise AttendError(
-                f"No photo of {student.name} may be kept: {why}.",
-                f"Mark them by hand, or record their consent with `tui-attend consent give {student.id}`.",
+                f"No consent is recorded for {student.name}.", "Record it first, with `tui-attend consent give`."
             )
+        if why:
+            raise AttendError(
+                f"{student.name} {'has opted out of face recognition' if why == OPTED_OUT else why}.",
+                "Mark them by hand. If they have changed their mind, record their consent first.",
+            )
+        return student
 
     @cached_property
     def face_folders(self) -> FaceFolders:
@@ -102,8 +111,10 @@ class Directory:
         return [folder / name for folder in self.folders(person) for name in sorted(list_files(folder))]
 
 
-def read_directory(workspace: Workspace) -> Directory:
+def read_directory(workspace: Workspace, settings: Settings | None = None) -> Directory:
     with workspace.register() as register, register.snapshot():
         records, classes, consents = register.person_records(), register.class_records(), register.consents()
     folder = RosterFolder(workspace, {name: record.roster for name, record in classes.items()})
-    return Directory(workspace, folder.rosters(records, classes), records, classes, consents, folder.held_back)
+    return Directory(
+        workspace, folder.rosters(records, classes), records, classes, consents, folder.held_back, settings
+    )

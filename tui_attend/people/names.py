@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 
 from tui_attend.errors import AttendError
-from tui_attend.people.same_name import name_key as name_key
 from tui_attend.text import printable
 
 LONGEST_ID, LONGEST_CLASS_NAME, LONGEST_NAME = 80, 60, 200

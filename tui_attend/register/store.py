@@ -133,6 +133,10 @@ class Register:
     def seat(self, session: int, seats: Mapping[str, str]) -> None:
         with self.transaction():
             self._db.executemany("INSERT OR IGNORE INTO seats VALUES (?, ?, ?)", [(session, *s) for s in seats.items()])
+            self._db.executemany(
+                "INSERT OR IGNORE INTO students (id, identity, name, former_names) VALUES (?1, ?1, ?2, '[]')",
+                seats.items(),
+            )
 
     def append(self, session: int, *events: Event) -> list[int]:
         """Return the numbers that the events were given."""

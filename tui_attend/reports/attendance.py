@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from datetime import date, timedelta
 
 from tui_attend.errors import AttendError
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Status
 from tui_attend.register.roll import Line, Roll, State
 from tui_attend.workspace import Workspace
@@ -117,7 +117,7 @@ def _rolls(workspace: Workspace, class_name: str, first: date, last: date) -> li
 
 
 def attendance_of(workspace: Workspace, class_name: str, rolls: Sequence[Roll]) -> Attendance:
-    roster = {student.id: student.name for student in load_rosters(workspace).classes.get(class_name, ())}
+    roster = {student.id: student.name for student in read_directory(workspace).rosters.classes.get(class_name, ())}
     columns = [{line.id: line for line in _counting(roll)} for roll in rolls]
     seated = {person: line.name for column in columns for person, line in column.items()}
     names = {person: name for person, name in roster.items() if person in seated}

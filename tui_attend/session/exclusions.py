@@ -1,14 +1,15 @@
 """Whom the camera may not mark just now. An opt-out or an erasure does not wait for the next training."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from tui_attend.errors import AttendError
 from tui_attend.files import stamp
-from tui_attend.people.consent import barred
+from tui_attend.people.directory import read_directory
 from tui_attend.people.training.outcome import NO_PHOTOS
 from tui_attend.people.withdrawals import readable_withdrawals
-from tui_attend.register.events import Consent
 from tui_attend.register.store import Register
+from tui_attend.settings import Settings
 from tui_attend.workspace import Workspace
 
 
@@ -25,8 +26,8 @@ class Exclusions:
     def __init__(self, workspace: Workspace, register: Register) -> None:
         self._workspace, self._register = workspace, register
         self._state: object = None
-        self._consents: dict[str, Consent] = {}
-        self._consent_required = False
+        # A roster that waits for the admin is the training's to report, through `untrained`.
+        self._directory = replace(read_directory(workspace, Settings()), held_back=frozenset())
         self._withdrawn = set(readable_withdrawals(workspace))
         self._erased: set[str] = set()
         self._still_learnt: set[str] = set()
@@ -41,9 +42,9 @@ class Exclusions:
         state = privacy_state(self._workspace, self._register)
         if state == self._state:
             return False
-        self._state, self._consents = state, self._register.consents()
+        self._state, self._directory = state, replace(self._directory, consents=self._register.consents())
         with suppress(AttendError, OSError):  # a slip in the file leaves the last good setting in force
-            self._consent_required = self._workspace.settings().require_consent
+            self._directory = replace(self._directory, settings=self._workspace.settings())
         new = set(readable_withdrawals(self._workspace)) - self._withdrawn
         erased = {withdrawal.person for withdrawal in new if withdrawal.what == "face"}
         self._withdrawn |= new
@@ -52,11 +53,12 @@ class Exclusions:
         return True
 
     def reason(self, person: str) -> str | None:
-        objection = barred([person], self._consents, required=self._consent_required)
         return (
-            objection.get(person) or self.untrained.get(person) or (NO_PHOTOS if person in self._still_learnt else None)
+            self._directory.why_barred(person)
+            or self.untrained.get(person)
+            or (NO_PHOTOS if person in self._still_learnt else None)
         )
 
     def allow_crops(self, people: set[str]) -> bool:
         """An unsure face may be that of the very student who objected, or was just erased."""
-        return not barred(people, self._consents, required=self._consent_required) and not people & self._erased
+        return not any(map(self._directory.why_barred, people)) and not people & self._erased

@@ -8,9 +8,9 @@ from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FILE, is_locked, locked, remove_abandoned_drafts
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.photos import remove_expired_undo_copies
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.register.events import Event, Kind, Session, Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
@@ -102,7 +102,7 @@ def _begin_new(
 
 def begin_roll_call(workspace: Workspace, class_name: str, at: float | None = None) -> Session:
     """A session with no camera: everyone is unmarked until called."""
-    rosters, at = load_rosters(workspace), time.time() if at is None else at
+    rosters, at = read_directory(workspace).rosters, time.time() if at is None else at
     name = rosters.class_named(class_name)
     with workspace.register() as register, register.transaction():
         session = register.begin(name, _seats(name, rosters.students(name)), starts=at, late_after=0)
@@ -114,7 +114,7 @@ def begin_roll_call(workspace: Workspace, class_name: str, at: float | None = No
 
 def record_missed(workspace: Workspace, class_name: str, starts: float, why: str = "") -> None:
     """A lesson that nothing took. It counts against nobody, and can be marked by hand."""
-    rosters = load_rosters(workspace)
+    rosters = read_directory(workspace).rosters
     # A roster that cannot be read may be the very reason. Then those of the class's last session stand in.
     seats = {student.id: student.name for student in rosters.classes.get(class_name, ())}
     with workspace.register() as register, register.transaction():

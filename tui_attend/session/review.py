@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tui_attend.people.consent import barred
 from tui_attend.people.crops import crop_path, crops_by_session
+from tui_attend.people.directory import read_directory
 from tui_attend.register.roll import Doubt, Roll
 from tui_attend.workspace import Workspace
 
@@ -45,9 +45,12 @@ def remove_expired_crops(workspace: Workspace) -> None:
 
 def remove_spent_crops(workspace: Workspace) -> None:
     """Those that were decided, no longer matter, or may show someone who has since opted out."""
+    if not (by_session := crops_by_session(workspace)):
+        return
+    directory = read_directory(workspace)
     with workspace.register() as register:
-        for number, crops in crops_by_session(workspace).items():
-            if not barred(register.seats(number), register.consents(), required=workspace.settings().require_consent):
+        for number, crops in by_session.items():
+            if not any(map(directory.why_barred, register.seats(number))):
                 doubts = register.roll(register.session(number)).doubts
                 crops -= {crop_path(workspace, number, doubt.number) for doubt in doubts}
             for crop in crops:

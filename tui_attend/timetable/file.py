@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, write_atomically
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
 from tui_attend.people.spreadsheets import decoded
 from tui_attend.timetable.calendar import Timetable
 from tui_attend.timetable.entries import Entry, Lesson, Period
@@ -24,7 +24,7 @@ _EXAMPLES = """\
 
 
 def load_timetable(workspace: Workspace) -> Timetable:
-    timetable = read_timetable(timetable_text(workspace), load_rosters(workspace).class_named)
+    timetable = read_timetable(timetable_text(workspace), read_directory(workspace).rosters.class_named)
     return replace(timetable, late_after_minutes=workspace.settings().late_after_minutes)
 
 
@@ -125,7 +125,7 @@ def _editing(workspace: Workspace) -> Iterator[list[str]]:
 
 
 def _checked(workspace: Workspace, entry: Entry, others: list[str]) -> Entry:
-    class_named = load_rosters(workspace).class_named
+    class_named = read_directory(workspace).rosters.class_named
     timetable = read_timetable("\n".join(others), class_named)
     if isinstance(entry, Lesson):
         entry = _fitted(entry, list(timetable.lessons), class_named)

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
 
 from tui_attend.errors import AttendError, explain
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
@@ -162,7 +162,7 @@ class Scheduler:
             taken = _taken_by(register, before)
         if taken:
             return dict.fromkeys(lifecycle.may_have_stayed(taken), before.class_name)
-        students = load_rosters(self._workspace).classes.get(before.class_name, ())
+        students = read_directory(self._workspace).rosters.classes.get(before.class_name, ())
         return {student.id: before.class_name for student in students}
 
     def _record_missed(self, now: float) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from tui_attend.errors import explain
 from tui_attend.files import stamp
-from tui_attend.people.rosters.folder import archived_rosters
-from tui_attend.people.rosters.store import Rosters, load_rosters
+from tui_attend.people.directory import read_directory
+from tui_attend.people.rosters.folder import Rosters, archived_rosters
 from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Consent
 from tui_attend.register.roll import Roll
@@ -90,7 +90,7 @@ class StateReader:
         if files == self._roster_files:
             return {}
         sync_classes(self._workspace)
-        rosters, self._roster_files = load_rosters(self._workspace), files
+        rosters, self._roster_files = read_directory(self._workspace).rosters, files
         if rosters.files.keys() != self.state.rosters.files.keys():  # perhaps a class was renamed
             self._revision = self._queued_up_to = None
         return {"rosters": rosters, "archived": list(archived_rosters(self._workspace))}

@@ -20,10 +20,10 @@ import pyrage
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder, replacing, scratch_folder
-from tui_attend.people.folders import find_folders, list_files
+from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import list_files
 from tui_attend.upkeep.backup_key import KEEP_IT, ensure_key
 from tui_attend.upkeep.copies import Copy, known_copies, log_for_backup, new_archive_path, note_copy, zip_name
-from tui_attend.upkeep.everyone import everyone
 from tui_attend.upkeep.redaction import redact_register, redact_settings, redact_text
 from tui_attend.workspace import Workspace
 
@@ -143,10 +143,9 @@ def _files(workspace: Workspace) -> Iterator[Path]:
 
 def _face_owners(workspace: Workspace, files: Mapping[str, Path]) -> dict[str, str | None]:
     """The `faces` of a `Copy`."""
-    known = []
+    owners = {}
     with suppress(AttendError):
-        known = list(everyone(workspace).values())
-    owners = {zip_name(Path(f)): person for f, person in find_folders(workspace.faces, known).owners.items()}
+        owners = {zip_name(Path(f)): person for f, person in read_directory(workspace).face_folders.owners.items()}
     faces: dict[str, str | None] = {}
     for place in (name.removeprefix("faces/") for name in files if name.startswith("faces/")):
         folder = place.partition("/")[0]

@@ -7,10 +7,11 @@ from itertools import count
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, move_undoably, private_folder
+from tui_attend.people.directory import read_directory
 from tui_attend.people.names import LONGEST_CLASS_NAME, checked_new_class_name
 from tui_attend.people.rosters.editing import move_roster
 from tui_attend.people.rosters.folder import archived_rosters, class_names
-from tui_attend.people.rosters.store import load_rosters, sync_rosters
+from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.reports.shelf import move_reports
 from tui_attend.session import client
 from tui_attend.text import find_caseless
@@ -20,7 +21,7 @@ from tui_attend.workspace import Workspace
 
 def rename_class(workspace: Workspace, old: str, new: str) -> str:
     """Its roster, sessions, reports and lessons follow, or nothing changes. Returns the new name as it is stored."""
-    new, rosters = checked_new_class_name(new), load_rosters(workspace)
+    new, rosters = checked_new_class_name(new), read_directory(workspace).rosters
     old = rosters.class_named(old)
     rosters.students(old)  # a roster that cannot be read is put right first
     if new == old:
@@ -39,7 +40,7 @@ def rename_class(workspace: Workspace, old: str, new: str) -> str:
 
 def archive_class(workspace: Workspace, name: str) -> str:
     """Take it off the lists and out of the timetable's sessions. Its attendance and reports stay."""
-    rosters = load_rosters(workspace)
+    rosters = read_directory(workspace).rosters
     name = rosters.class_named(name)
     rosters.students(name)
     if name.casefold() in map(str.casefold, archived_rosters(workspace)):
@@ -85,7 +86,7 @@ def sync_classes(workspace: Workspace) -> None:
 
 
 def unarchive_class(workspace: Workspace, name: str) -> str:
-    archived, rosters = archived_rosters(workspace), load_rosters(workspace)
+    archived, rosters = archived_rosters(workspace), read_directory(workspace).rosters
     found = find_caseless(name, archived)
     if found is None:
         raise AttendError(f"No class called {name} is archived.", "`tui-attend class list` shows those that are.")
@@ -93,7 +94,8 @@ def unarchive_class(workspace: Workspace, name: str) -> str:
         raise AttendError(f"There is a new class called {found}.", "Rename that one first.")
     with ExitStack() as undo:
         move_undoably(archived[found], workspace.rosters / archived[found].name, undo)
-        load_rosters(workspace).students(found)  # refuses an ID that has since gone to someone else
+        sync_rosters(workspace)
+        read_directory(workspace).rosters.students(found)  # refuses an ID that has since gone to someone else
         unarchive_lessons(workspace, found)
         undo.pop_all()
     return found

@@ -9,14 +9,13 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.files import locked
 from tui_attend.people.crops import remove_crops_of
+from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders, list_files
 from tui_attend.people.names import Student
 from tui_attend.people.photos import undo_copies
 from tui_attend.people.privacy_log import COPY, WITHDRAWAL, damage_error, salvage_log, upgrade_log
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.withdrawals import begin_erasure, end_erasure, unfinished_erasures
 from tui_attend.text import counted
-from tui_attend.upkeep.everyone import everyone
 from tui_attend.workspace import Workspace
 
 PATIENCE = 120.0
@@ -66,12 +65,12 @@ def _erase(workspace: Workspace, people: Sequence[Student]) -> Erased:
     from tui_attend.upkeep.strays import StrayFinder
 
     ids, out_of_reach = {person.id for person in people}, workspace.faces_out_of_reach()
-    owners = find_folders(workspace.faces, (load_rosters(workspace).people | {p.id: p for p in people}).values()).owners
+    known = (read_directory(workspace).everyone | {person.id: person for person in people}).values()
+    owners = find_folders(workspace.faces, known).owners
     folders = [workspace.faces / folder for folder, owner in owners.items() if owner in ids]
     photos = [folder / name for folder in folders for name in list_files(folder)]
     left = [f"{link.resolve()}, which {link.name} linked to." for link in (*folders, *photos) if link.is_symlink()]
     deleted = [path for person in ids for path in undo_copies(workspace, person).rglob("*")]
-    known = everyone(workspace).values()
     finder = StrayFinder(people, known, [*photos, *deleted])
 
     purge(workspace, *people)
@@ -86,7 +85,7 @@ def _erase(workspace: Workspace, people: Sequence[Student]) -> Erased:
     else:
         end_erasure(workspace, ids)
 
-    others = {folder for folder, owner in find_folders(workspace.faces, known).owners.items() if owner not in ids}
+    others = {folder for folder, owner in owners.items() if owner not in ids}
     backups, strays = finder.search(workspace, others)
     log = salvage_log(workspace)
     if log.has_lost(WITHDRAWAL) or log.has_lost(COPY):

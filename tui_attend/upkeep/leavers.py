@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.store import sync_rosters
+from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.upkeep.erasure import PATIENCE, Erased, forget
 from tui_attend.workspace import Workspace
 

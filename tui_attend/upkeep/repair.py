@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tui_attend.errors import AttendError
+from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
 from tui_attend.people.privacy_log import COPY, LOSS, REPAIRED_LOSS, WITHDRAWAL, PrivacyLog, editing_log
 from tui_attend.people.withdrawals import Withdrawal
 from tui_attend.upkeep.copies import Copy, copies_in, set_copies
-from tui_attend.upkeep.everyone import everyone
 from tui_attend.upkeep.unpacking import UNREADABLE, contents_of, log_in, open_zip
 from tui_attend.workspace import Workspace
 
@@ -61,7 +61,7 @@ def _infer_withdrawals(workspace: Workspace, log: PrivacyLog, copies: dict[Path,
         refused = [person for person, consent in register.consents().items() if not consent.given]
         log.add(WITHDRAWAL, (asdict(Withdrawal(person, "consent", now)) for person in refused))
         had_photos |= register.labels().keys()
-        known |= everyone(workspace)
+        known |= read_directory(workspace).everyone
     named = {folder for copy in copies.values() for folder in copy.faces if (workspace.faces / folder).is_dir()}
     have_photos = {copy.faces.get(folder) for copy in copies.values() for folder in named}
     have_photos |= find_folders(workspace.faces, known.values()).by_person.keys()

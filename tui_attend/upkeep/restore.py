@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder
+from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
 from tui_attend.people.privacy_log import (
@@ -24,8 +25,10 @@ from tui_attend.people.privacy_log import (
     salvage_log,
 )
 from tui_attend.people.rosters.id_history import IdHistory
+from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.people.withdrawals import readable_withdrawals, unfinished_erasures
 from tui_attend.reports.publishing import Postponed, write_day
+from tui_attend.reports.shelf import reclaim_folders
 from tui_attend.settings import save_settings
 from tui_attend.text import counted
 from tui_attend.timetable.scheduler import note_restore
@@ -34,7 +37,6 @@ from tui_attend.upkeep.backup_key import backup_keys, keep_key, parse_keys
 from tui_attend.upkeep.carry_over import carry_over
 from tui_attend.upkeep.copies import Copy, copies_in, new_archive_path, set_copies
 from tui_attend.upkeep.erasure import alone_with_the_faces
-from tui_attend.upkeep.everyone import everyone
 from tui_attend.upkeep.redaction import redact_setting
 from tui_attend.upkeep.unpacking import describe_backup, key_for, unpack
 from tui_attend.workspace import Workspace
@@ -137,6 +139,7 @@ def restore(
         if opener:
             keep_key(workspace, opener)
         _swap_in(workspace, staged, sound=sound, photos=not no_photos)
+    reclaim_folders(workspace)
     for class_name, day in sorted(changed_days):
         with suppress(Postponed):
             write_day(workspace, class_name, day)
@@ -148,7 +151,7 @@ def _check(staged: Workspace, path: Path) -> None:
         staged.settings()
         if not _is_sound(staged):
             raise AttendError("Its register is damaged, or was written by a newer tui-attend.")
-        everyone(staged)
+        sync_rosters(staged)
     except AttendError as error:
         cause = error.cause.replace(f"{staged.root}/", "")
         raise AttendError(f"{path} cannot be restored. {cause} Nothing was changed.", "Try another backup.") from None
@@ -233,9 +236,9 @@ def _erase_again(current: Workspace | None, staged: Workspace, erased: Collectio
     if not erased:
         return []
     # A folder may go by the name that they had then, or by one that was recorded only afterwards.
-    names = [everyone(staged)]
+    names = [read_directory(staged).everyone]
     with suppress(AttendError, FileNotFoundError):
-        names += [everyone(current)] if current else []
+        names += [read_directory(current).everyone] if current else []
     people = {known.get(person, Student(person, person)) for known in names for person in erased}
     owners = find_folders(staged.faces, names[0].values()).owners
     photos = [p for folder, owner in owners.items() if owner in erased for p in (staged.faces / folder).rglob("*")]

@@ -10,7 +10,8 @@ from itertools import permutations
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from tui_attend.people.names import Student, folder_name, name_key
+from tui_attend.people.names import Student, folder_name
+from tui_attend.people.same_name import name_key
 from tui_attend.upkeep.copies import Copy, known_copies
 from tui_attend.upkeep.unpacking import UNREADABLE, contents_of, open_zip
 from tui_attend.vision.photos import PHOTO_SUFFIXES

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from tui_attend.errors import AttendError
-from tui_attend.people.consent import barred
-from tui_attend.people.folders import find_folders, list_files
-from tui_attend.people.rosters.store import load_rosters
+from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import list_files
 from tui_attend.workspace import Workspace
 
 People = dict[str, list[Path]]
@@ -25,17 +24,12 @@ def people_in_folder(folder: Path) -> People:
 
 def people_in_workspace(workspace: Workspace, class_name: str | None = None) -> People:
     """Everyone on a roster, or in one class, whose face may be matched."""
-    rosters = load_rosters(workspace)
-    students = rosters.students(rosters.class_named(class_name)) if class_name else list(rosters.people.values())
-    folders = find_folders(workspace.faces, rosters.people.values()).by_person
-    with workspace.register() as register:
-        left_alone = barred(rosters.people, register.consents(), required=workspace.settings().require_consent)
+    directory = read_directory(workspace)
+    students = directory.rosters.students(class_name) if class_name else directory.current.values()
     return {
-        f"{student.id} {student.name}": [
-            file for each in folders[student.id] for file in _files(workspace.faces / each)
-        ]
+        f"{student.id} {student.name}": list(filter(Path.is_file, directory.photos(student.id)))
         for student in students
-        if student.id in folders and student.id not in left_alone
+        if directory.folders(student.id) and directory.may_match(student.id)
     }
 
 

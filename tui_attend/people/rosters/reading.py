@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.people import spreadsheets
-from tui_attend.people.names import name_key, plain_id, tidy
+from tui_attend.people.names import plain_id, tidy
 from tui_attend.people.rosters.cells import Reply, is_past, reply_in
 from tui_attend.people.rosters.choices import Ambiguous, Choices, quoted
 from tui_attend.people.rosters.class_column import ClassRows, classes_in, rows_of_class
@@ -18,6 +18,7 @@ from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.oneroster import oneroster_classes
 from tui_attend.people.rosters.text_tables import split_list, text_rows
 from tui_attend.people.rosters.vocabulary import key, kinds_of
+from tui_attend.people.same_name import name_key
 from tui_attend.people.spreadsheets import Rows, cell
 from tui_attend.text import counted
 

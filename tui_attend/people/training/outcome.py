@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tui_attend.people.folders import Problem
-from tui_attend.people.rosters.store import Rosters
+from tui_attend.people.rosters.folder import Rosters
 
 if TYPE_CHECKING:
     from tui_attend.vision.gallery import Gallery

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from tui_attend.files import locked
 from tui_attend.people.crops import remove_crops_of
+from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
 from tui_attend.people.photos import undo_copies
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.training.cache import SampleCache
 from tui_attend.people.training.galleries import files_free_of
 from tui_attend.people.training.index import keep_in_index
@@ -26,7 +26,7 @@ def purge(workspace: Workspace, *people: Student) -> None:
     If `faces/` is out of reach, all else goes now, and `finish_erasures` takes their folders once it is back.
     """
     going = {person.id: person for person in people}
-    found = find_folders(workspace.faces, (load_rosters(workspace).people | going).values())
+    found = find_folders(workspace.faces, (read_directory(workspace).everyone | going).values())
     out_of_reach = workspace.faces_out_of_reach()
     for folder in [
         *(workspace.faces / folder for folder, owner in found.owners.items() if owner in going),

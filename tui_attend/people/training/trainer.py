@@ -9,10 +9,11 @@ from functools import partial
 from typing import TypeVar
 
 from tui_attend.files import is_locked, locked
-from tui_attend.people.consent import barred
-from tui_attend.people.folders import INDEX, FaceFolders, Problem, find_folders, list_files
+from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import INDEX, FaceFolders, Problem, list_files
 from tui_attend.people.photos import remove_expired_undo_copies
-from tui_attend.people.rosters.store import Rosters, load_rosters
+from tui_attend.people.rosters.folder import Rosters
+from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.people.training.cache import SampleCache, is_damage
 from tui_attend.people.training.galleries import Enrolled, Galleries, Recipe
 from tui_attend.people.training.index import refresh_index
@@ -49,17 +50,22 @@ class _Survey:
 
     @classmethod
     def of(cls, workspace: Workspace, settings: Settings, cache: SampleCache) -> "_Survey":
-        rosters, erased = load_rosters(workspace), unfinished_erasures(workspace)
-        found = find_folders(workspace.faces, rosters.people.values())
-        if out_of_reach := not found.owners and workspace.faces_out_of_reach():
-            remembered = {folder: person for folder, person in cache.owners().items() if person in rosters.people}
-            found = FaceFolders(remembered, [Problem("faces/", OUT_OF_REACH)])
+        sync_rosters(workspace)  # the watcher's calls come here straight from an edit
+        directory, erased = read_directory(workspace, settings), unfinished_erasures(workspace)
+        current, everyones = directory.current, directory.face_folders
+        leavers = [
+            Problem(f"faces/{folder}", f"matches nobody on a roster: {directory.everyone[person].name} has left")
+            for folder, person in everyones.owners.items()
+            if person not in current
+        ]
+        known, problems = everyones.owners, [*everyones.problems, *leavers]
+        if out_of_reach := not known and workspace.faces_out_of_reach():
+            known, problems = cache.owners(), [Problem("faces/", OUT_OF_REACH)]
+        found = FaceFolders({folder: person for folder, person in known.items() if person in current}, problems)
+        owners = {f: person for f, person in known.items() if directory.may_match(person) and person not in erased}
         with workspace.register() as register:
-            left_alone = barred(rosters.people, register.consents(), required=settings.require_consent)
-            owners = {
-                f: person for f, person in found.owners.items() if person not in left_alone and person not in erased
-            }
-            return cls(rosters, found, left_alone, owners, register.labels(owners.values()), out_of_reach)
+            labels = register.labels(owners.values())
+        return cls(directory.rosters, found, directory.barred, owners, labels, out_of_reach)
 
 
 class _Meter:

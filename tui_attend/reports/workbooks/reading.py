@@ -9,7 +9,8 @@ from datetime import date
 from enum import StrEnum
 
 from tui_attend.errors import AttendError
-from tui_attend.people.names import name_key, tidy
+from tui_attend.people.names import tidy
+from tui_attend.people.same_name import name_key
 from tui_attend.people.spreadsheets import Rows, cell, unpacked, workbook_sheets
 from tui_attend.reports.typed_status import parse_status
 from tui_attend.reports.workbooks import alignment, labels, layout

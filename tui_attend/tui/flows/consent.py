@@ -2,11 +2,12 @@
 
 from datetime import date
 
-from tui_attend.people.consent import describe_consent, record_consent
+from tui_attend.people.consent import describe_consent, namesake_warnings, record_consent
 from tui_attend.people.names import Student
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, typed_date
+from tui_attend.tui.dialogs.message import Message
 
 
 async def ask_consent(app: BaseApp, person: Student, *, enrolling: bool = False) -> bool | None:
@@ -31,4 +32,6 @@ async def ask_consent(app: BaseApp, person: Student, *, enrolling: bool = False)
         return None
     await app.reread()
     app.say(f"{person.name}: {describe_consent(app.state.consents.get(person.id))}.")
+    if answer == "refused" and (warnings := await app.do(namesake_warnings, app.workspace, [person.id])):
+        await app.ask(Message("The same name", *warnings))
     return answer == "given"

@@ -2,22 +2,19 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, timedelta
 
-from tui_attend.people.consent import barred
-from tui_attend.people.folders import find_folders, list_files
+from tui_attend.people.directory import read_directory
 from tui_attend.people.privacy_log import LOSS, damage_error, salvage_log
-from tui_attend.people.rosters.store import load_rosters
 from tui_attend.people.withdrawals import unfinished_erasures
 from tui_attend.register.events import Kind
 from tui_attend.register.roll import State
 from tui_attend.register.store import HOW_TO_RESTORE
-from tui_attend.text import counted
+from tui_attend.text import counted, some_of
 from tui_attend.timetable.file import load_timetable
 from tui_attend.upkeep.copies import known_copies
 from tui_attend.upkeep.doctor.finding import Finding, Level
-from tui_attend.upkeep.everyone import everyone
 from tui_attend.upkeep.leavers import leavers
 from tui_attend.upkeep.serving import serving
 from tui_attend.upkeep.systemd import unit_path
@@ -40,23 +37,18 @@ def check_register(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("Register", Level.PROBLEM, error.cause, error.remedy)
     if waiting := list(unfinished_erasures(workspace)):
         remedy = "Connect the share or disk that holds faces/, then run `tui-attend status`, which finishes it."
-        yield Finding("Register", Level.PROBLEM, f"The erasure of {_some(waiting)} is not finished.", remedy)
+        yield Finding("Register", Level.PROBLEM, f"The erasure of {some_of(waiting)} is not finished.", remedy)
 
 
 def check_rosters(workspace: Workspace) -> Iterator[Finding]:
-    rosters = load_rosters(workspace)
+    rosters = (directory := read_directory(workspace)).rosters
     findings = [Finding("Rosters", Level.PROBLEM, error.cause, error.remedy) for error in rosters.broken.values()]
-    found = find_folders(workspace.faces, rosters.people.values())
-    with workspace.register() as register:
-        by_hand = barred(rosters.people, register.consents(), required=workspace.settings().require_consent)
-    pictured = {person for folder, person in found.owners.items() if list_files(workspace.faces / folder)}
-    if unpictured := [person for person in rosters.people if person not in pictured and person not in by_hand]:
+    if unpictured := [id for id in directory.current if directory.may_match(id) and not directory.photos(id)]:
         remedy = "Run `tui-attend enroll ID` for each, or mark them by hand."
-        findings.append(Finding("Rosters", Level.WARNING, f"No photos of {_some(unpictured)}.", remedy))
-    of_leavers = find_folders(workspace.faces, everyone(workspace).values()).owners
-    if stray := [p.where for p in found.problems if p.where.removeprefix("faces/") not in of_leavers]:
+        findings.append(Finding("Rosters", Level.WARNING, f"No photos of {some_of(unpictured)}.", remedy))
+    if stray := [problem.where for problem in directory.face_folders.problems]:
         remedy = "Name each folder by its person's ID, or delete it: no retention period reaches it."
-        findings.append(Finding("Rosters", Level.WARNING, f"Nobody owns {_some(stray)}.", remedy))
+        findings.append(Finding("Rosters", Level.WARNING, f"Nobody owns {some_of(stray)}.", remedy))
     if not rosters.classes and not findings:
         findings.append(Finding("Rosters", Level.WARNING, "There is no class.", "Run `tui-attend roster import`."))
     sizes = f"{counted(len(rosters.people), 'student')} in {counted(len(rosters.classes), 'class', 'classes')}."
@@ -95,7 +87,7 @@ def check_often_missed(workspace: Workspace) -> Iterator[Finding]:
                     there = [line.id for line in roll.lines if line.attended and line.id not in unfair]
                     attended.update(there)
                     missed.update(person for person in there if person not in seen)
-    people, findings = load_rosters(workspace).people, []
+    people, findings = read_directory(workspace).current, []
     for person, times in missed.most_common():
         if person in people and times >= max(FEWEST_MISSES, MISSED_SHARE * attended[person]):
             found = f"The camera missed {people[person].name} in {times} of {attended[person]} recent sessions."
@@ -105,11 +97,11 @@ def check_often_missed(workspace: Workspace) -> Iterator[Finding]:
 
 
 def check_leavers(workspace: Workspace) -> Iterator[Finding]:
-    if load_rosters(workspace).broken:
+    if read_directory(workspace).rosters.broken:
         yield Finding("Leavers", Level.UNKNOWN, "Who has left cannot be told.", "Put the rosters right first.")
     elif kept := [leaver.student.id for leaver in leavers(workspace) if not leaver.erased_on]:
         remedy = "Run `tui-attend leavers --erase`, or set `erase_leavers_after_days`."
-        yield Finding("Leavers", Level.WARNING, f"In no class, but with photos: {_some(kept)}.", remedy)
+        yield Finding("Leavers", Level.WARNING, f"In no class, but with photos: {some_of(kept)}.", remedy)
     else:
         yield Finding("Leavers", Level.OK, "No leaver's photos are kept without a limit.")
 
@@ -121,7 +113,3 @@ def check_backup(workspace: Workspace) -> Iterator[Finding]:
     else:
         remedy = "Run `tui-attend backup FOLDER`, with a folder on another disk."
         yield Finding("Backup", Level.WARNING, f"None was made in the last {BACKUP_DAYS} days.", remedy)
-
-
-def _some(items: Sequence[str]) -> str:
-    return ", ".join(items[:5]) + (f" and {len(items) - 5} more" if len(items) > 5 else "")

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.folder import RosterFolder
-from tui_attend.people.rosters.folder import Rosters as Rosters
 from tui_attend.workspace import Workspace
 
 
@@ -19,11 +17,6 @@ def sync_rosters(workspace: Workspace) -> None:
 
         with edit_rosters(workspace):
             pass
-
-
-def load_rosters(workspace: Workspace) -> Rosters:
-    sync_rosters(workspace)
-    return read_directory(workspace).rosters
 
 
 def save_roster(workspace: Workspace, class_name: str, students: Sequence[Student]) -> Path:
