@@ -132,7 +132,7 @@ class Year:
         self.erased |= photos
 
     def back_up(self):
-        self.backups.append(make_backup(self.workspace))
+        self.backups.append(make_backup(self.workspace).path)
 
     def restore(self):
         restore(self.workspace, self.chance.choice(self.backups))
