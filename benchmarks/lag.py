@@ -77,7 +77,7 @@ def main():
         camera.picture = numbered
         camera.switch_on()
         with closing(LiveSource(Address.parse(camera.url))) as source:
-            source.require_picture()
+            source.await_picture(required=True)
             for name, fault in FAULTS.items():
                 faults = (threading.Thread(target=fault, args=(camera,)) for _ in range(ROUNDS))
                 seen = [age for each in faults for age in ages(source, made, each)]

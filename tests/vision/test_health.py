@@ -137,7 +137,7 @@ def test_a_recording_is_read_on_past_its_damage(tmp_path):
     content[len(content) // 4 : len(content) // 2] = 0
     content.tofile(path)
     ((trouble, until),) = troubles_in(path).items()
-    assert (trouble.reason, trouble.since < 3, 3.5 < until < 6) == ("recording damaged", True, True)
+    assert (trouble.reason, trouble.since < 1.5, 3.5 < until < 6) == ("recording damaged", True, True)
 
 
 @pytest.mark.slow

@@ -66,7 +66,8 @@ class VideoSource:
         if failures is None:
             return False
         if failures:
-            self._damage = self._damage or Trouble(Fault.DAMAGED, self._at)
+            # The decoder hides the start of the damage, so even one bad packet counts as a whole break.
+            self._damage = self._damage or Trouble(Fault.DAMAGED, max(self._at - LONGEST_STEP, 0))
         # Phones and cameras record at a varying rate; bare streams carry no times at all.
         stamped = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         self._at = stamped if stamped > self._at else self._at + self._interval
