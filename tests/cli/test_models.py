@@ -118,3 +118,16 @@ def test_nothing_is_downloaded_when_the_folder_is_named(fresh, hub, monkeypatch,
     monkeypatch.setenv("TUI_ATTEND_MODELS", str(tmp_path / "none"))
     invoke(fresh, "init")
     assert (fresh.settings().engine, hub.asked) == ("lbph", [])
+
+
+@needs_models
+def test_the_want_of_the_liveness_model_stops_nothing_and_is_told_until_it_is_fetched(fresh, hub):
+    files = {f"/{f.repository}/resolve/main/{f.name}": (MODELS / f.name).read_bytes() for f in models.FILES}
+    hub.files = {path: content for path, content in files.items() if models.MINIFASNET.name not in path}
+    assert "a photo held up" in attend(fresh, "init").stderr
+    assert fresh.settings().engine == "sface"
+    invoke(fresh, "train")
+    assert models.MINIFASNET.name in attend(fresh, "status").stderr
+    hub.files = files
+    invoke(fresh, "models")
+    assert models.liveness_warning() is None

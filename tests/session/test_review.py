@@ -1,5 +1,6 @@
 import os
 import time
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -9,7 +10,7 @@ from tui_attend.errors import AttendError
 from tui_attend.register.events import Consent, Kind
 from tui_attend.session.recorder import Recorder
 from tui_attend.vision.photos import read_photo
-from tui_attend.vision.sightings import Doubtful, Recognised
+from tui_attend.vision.sightings import Doubtful, Recognised, Unrecognised
 
 
 def opt_out(workspace, person):
@@ -74,3 +75,16 @@ def test_a_crop_is_not_kept_without_consent(lab):
     with pytest.raises(AttendError, match="No consent is recorded"):
         invoke(lab, "review", "accept", match["match"], "--keep")
     assert (len(list((lab.faces / "006").iterdir())), statuses(lab)["006"]) == (POSES, "unmarked")
+
+
+def test_a_picture_is_labelled_in_the_queue_and_the_history(lab):
+    session_with(lab, replace(unsure("006", 20), picture=True))
+    assert [match["picture"] for match in invoke(lab, "review", "list", "--json")] == [True]
+    assert "Looks like a picture: 006" in invoke(lab, "review", "list")
+    assert "looked like a picture" in invoke(lab, "history", "lab", "006")
+
+
+def test_an_unnamed_face_casts_doubt_only_on_those_of_the_class_whom_it_could_be(lab):
+    session_with(lab, Unrecognised(20, frozenset({"005", "999"})), Recognised("006", 30, 30, 0.9, photo=True))
+    assert [row["id"] for row in invoke(lab, "register", "lab", "--json") if not row["confirmed"]] == ["005"]
+    assert "in a photo" in invoke(lab, "history", "lab", "006")

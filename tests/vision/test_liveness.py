@@ -75,8 +75,12 @@ def trained(request, bench):
 
 @pytest.mark.parametrize(
     "trouble",
-    [{"noise": 7, "light": 1}, {"shake": 0.3}, {"shake": 2, "light": 1}, {"passers": True}],
-    ids=["noise and light", "a hum", "shaking", "passers-by"],
+    [
+        pytest.param({"noise": 7, "light": 1}, id="noise and light", marks=pytest.mark.slow),
+        pytest.param({"shake": 0.3}, id="a hum", marks=pytest.mark.slow),
+        pytest.param({"shake": 2, "light": 1}, id="shaking", marks=pytest.mark.slow),
+        pytest.param({"passers": True}, id="passers-by"),
+    ],
 )
 def test_a_class_photo_on_the_wall_is_scenery_even_with_no_model(trained, trouble):
     engine, gallery = trained
@@ -100,10 +104,13 @@ def test_someone_who_sits_like_a_statue_is_marked_once_they_stir_and_as_of_their
     assert (name.person, name.first_seen, name.decided > 12) == ("006", 0, True)
 
 
-def test_a_print_goes_to_review_and_its_student_is_marked_when_they_come(trained):
+@pytest.mark.parametrize("model", [True, False], ids=["model", "no model"])
+def test_a_print_goes_to_review_and_its_student_is_marked_when_they_come(trained, model):
+    engine, gallery = trained
+    engine = engine if model else replace(engine, liveness=None)
     in_person = [Appearance("006", enrolment_photos("006")[:2], 6, 9, (160, 120, 60))]
     frames = [*held_up("006", 4), *((at, image) for at, image in SMALL.film(in_person) if at >= 4)]
-    doubt, name = (each for each in watch(*trained, frames) if not isinstance(each, Unrecognised))
+    doubt, name = (each for each in watch(engine, gallery, frames) if not isinstance(each, Unrecognised))
     assert (doubt.picture, doubt.candidates[0][0]) == (True, "006")
     assert (type(name), name.person, name.first_seen >= 6) == (Recognised, "006", True)
 

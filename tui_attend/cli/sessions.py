@@ -15,6 +15,7 @@ from tui_attend.session import client, corrections, lifecycle
 from tui_attend.session.plan import Plan
 from tui_attend.text import clock, duration
 from tui_attend.upkeep.serving import serving
+from tui_attend.vision.models import HOW_TO_GET_THEM, liveness_warning
 from tui_attend.workspace import Workspace
 
 source_option = click.option(
@@ -181,6 +182,8 @@ def status(workspace: Workspace, as_json: bool) -> None:
     for problem in service.problems if service else ():
         output.remark(problem)
     remark_on_disputes(workspace)
+    if warning := liveness_warning():
+        output.remark(f"{warning} {HOW_TO_GET_THEM}")
     if live is None or live.session is None:
         if as_json:
             idle = {"running": False, "class": None, "present": 0}

@@ -113,8 +113,13 @@ class Recogniser:
             visit.spot = self._scenery.add(view, visit.box)
         elif visit.spot and self._scenery.has_moved(view, visit.spot, visit.entry, visit.box):
             visit.spot, visit.moved = None, True
-        model = self._engine.liveness if self._colour else None
-        if model and not visit.fixed and (odds := model.odds(view.image, face)) is not None:
+        if visit.fixed:
+            return
+        model = self._engine.liveness
+        odds = model.odds(view.image, face) if model and self._colour else None
+        if odds is None and not visit.evidence.hopeless:
+            odds = visit.edges.odds(view.image, face.box)
+        if odds is not None:
             visit.liveness.add(odds)
 
     def _plan_glances(self, at: float) -> None:

@@ -8,6 +8,7 @@ from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import MOST_LOOKS, Evidence
 from tui_attend.vision.faces import Box, Image, Vector
 from tui_attend.vision.liveness import Liveness
+from tui_attend.vision.liveness_edges import PrintEdges
 from tui_attend.vision.scenery import Spot
 from tui_attend.vision.sightings import FaceInView
 
@@ -76,6 +77,7 @@ class Visit:
     doubted: bool = False
     counted: bool = False
     liveness: Liveness = field(default_factory=Liveness)
+    edges: PrintEdges = field(default_factory=PrintEdges)
     spot: Spot | None = None
     """Where the face has stayed put. None once it has moved."""
     moved: bool = False

@@ -20,7 +20,7 @@ async def first_run(app: BaseApp) -> None:
         "There is no workspace here yet. Create one in",
         (str(app.workspace.root), BOLD),
         "",
-        "It will hold the rosters, faces, register and reports. Then come the face models (11 MB), the camera, "
+        "It will hold the rosters, faces, register and reports. Then come the face models (13 MB), the camera, "
         "a class and its faces.",
         "",
         ("For another folder, quit and run: tui-attend -w DIR", DIM),

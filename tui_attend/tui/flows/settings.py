@@ -47,7 +47,7 @@ async def use_engine(app: BaseApp, engine: str) -> None:
 
 async def get_models(app: BaseApp) -> None:
     options = [
-        Option("hub", "Download them", "11 MB, from Hugging Face"),
+        Option("hub", "Download them", "13 MB, from Hugging Face"),
         Option("folder", "Copy them from a folder", "for a PC with no network"),
     ]
     way = await app.ask(
@@ -55,7 +55,7 @@ async def get_models(app: BaseApp) -> None:
     )
     folder: Path | None = None
     if way == "folder":
-        about = "The folder that holds the two .onnx files."
+        about = "The folder that holds the three .onnx files."
         folder = await app.ask(Form("Face models", [Field("Folder", path=True, needed=True)], typed_path, about=about))
     if way == "hub" or folder:
         await app.work(

@@ -14,7 +14,7 @@ from tui_attend.files import try_writing
 from tui_attend.reports.shelf import class_folder
 from tui_attend.upkeep import systemd
 from tui_attend.upkeep.doctor.finding import Finding, Level
-from tui_attend.vision.models import HOW_TO_GET_THEM, require_models
+from tui_attend.vision.models import HOW_TO_GET_THEM, liveness_warning, require_models
 from tui_attend.workspace import Workspace
 
 LITTLE_SPACE, NO_SPACE = 1_000_000_000, 100_000_000
@@ -28,6 +28,8 @@ def check_models(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("Models", Level.OK, "Both files of the sface engine are whole.")
     else:
         yield Finding("Models", Level.WARNING, f"The {engine} engine misses more faces than sface.", HOW_TO_GET_THEM)
+    if warning := liveness_warning():
+        yield Finding("Liveness", Level.WARNING, warning, HOW_TO_GET_THEM)
 
 
 def check_disk(workspace: Workspace) -> Iterator[Finding]:
