@@ -21,7 +21,7 @@ MARGIN = 1 / 12  # the frame's own border is no edge
 # In radians.
 PARALLEL, SQUARE = 0.08, 0.13
 TILTS = np.radians(np.arange(-30, 31, 5))
-# Four whole sides score 5.7, most prints over 4, and nine in ten people under 3.3.
+# Four whole sides score 5.7, most prints over 4, and most people under 3.
 BOXED_IN, STEEPNESS = 3.5, 8.0
 
 Lines = NDArray[np.complex128]
