@@ -34,14 +34,14 @@ class PrintEdges:
     def __init__(self) -> None:
         self._earlier: list[Lines] = []  # of the first frame and the last, since a head that moves uncovers more
 
-    def odds(self, image: Image, face: Box) -> float | None:
-        """On the scale of the liveness model's. None for the first frame, which shows what belongs to the room."""
+    def odds(self, image: Image, face: Box) -> float:
+        """On the scale of the liveness model's."""
         lines, earlier = _lines(image, face), self._earlier
         self._earlier = [*earlier[:1], lines]
-        if not earlier:
-            return None
-        moved = lines[~_among(lines, np.concatenate(earlier), SAME_LINE * face.width)]
-        return EVEN + STEEPNESS * (BOXED_IN - _boxing((moved - complex(*face.centre)) / face.width))
+        if earlier:
+            lines = lines[~_among(lines, np.concatenate(earlier), SAME_LINE * face.width)]
+        odds = EVEN + STEEPNESS * (BOXED_IN - _boxing((lines - complex(*face.centre)) / face.width))
+        return odds if earlier else max(odds, EVEN)  # at first, the edges may be the room's
 
 
 def _lines(image: Image, face: Box) -> Lines:
