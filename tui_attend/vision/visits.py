@@ -115,7 +115,7 @@ class Visit:
         if self.evidence.convincing and not self.live:  # it is known who this would be
             return False
         looks = self.engine.pace.eager_looks
-        return self.looks < (3 * looks if self.evidence.likely else looks - 1 if self.evidence.hopeless else looks)
+        return self.looks < (2 * looks if self.evidence.likely else looks - 1 if self.evidence.hopeless else looks)
 
     @property
     def nearly_named(self) -> bool:
