@@ -21,11 +21,11 @@ from benchmarks.scale import CLASS, COMMAND, build, real_people
 from tests.enrolment.filming import RATE, write_video
 from tests.terminal import Terminal
 from tui_attend.demo.doorway import Arrival, record
-from tui_attend.demo.photographs import camera_photos
 from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind
 from tui_attend.session import client
 from tui_attend.session.plan import Plan
+from tui_attend.vision.att_faces import camera_photos
 from tui_attend.workspace import Workspace
 
 SESSIONS = 60

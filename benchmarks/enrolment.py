@@ -18,7 +18,7 @@ configure_native_libraries()
 
 from tests.enrolment.filming import CIRCLE, MOVES, RATE, Actor, Pose  # noqa: E402
 from tui_attend.enrolment.poses import PROMPTS  # noqa: E402
-from tui_attend.enrolment.watching import Watch  # noqa: E402
+from tui_attend.enrolment.video_enroller import VideoEnroller  # noqa: E402
 from tui_attend.vision.engines import load_engine  # noqa: E402
 from tui_attend.vision.models import models_folder  # noqa: E402
 from tui_attend.vision.sources.frame import Frame  # noqa: E402
@@ -74,7 +74,7 @@ SCENES = {
 
 def sit(engine, scene, actor, other):
     """How many photos were taken, in how many seconds, and why frames were passed over."""
-    watch, hints, seconds = Watch(engine, WANTED, (1, 1)), Counter(), 0
+    watch, hints, seconds = VideoEnroller(engine, WANTED, (1, 1)), Counter(), 0
     for frame in itertools.islice(scene(actor, watch, other), 0, LONGEST * RATE, 2):
         seconds += 2 / RATE
         hints[watch.see(Frame(seconds, frame)).hint.partition(":")[0] or "usable"] += 1

@@ -26,19 +26,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from tui_attend.evaluation.plan import DISTANCES, Condition, EvaluationPlan
+from tui_attend.evaluation.results import HEADINGS, percent
+from tui_attend.evaluation.run import evaluate
+from tui_attend.evaluation.sources import people_in_folder
+from tui_attend.evaluation.split import Split
+from tui_attend.evaluation.trial import Trial
+from tui_attend.evaluation.trial_photos import PhotoSearch, TrialPhoto, under
 from tui_attend.files import write_atomically
-from tui_attend.methods.evaluation.photos import Finder, Photo, under
-from tui_attend.methods.evaluation.plan import DISTANCES, Condition, Plan
-from tui_attend.methods.evaluation.results import HEADINGS, percent
-from tui_attend.methods.evaluation.run import evaluate
-from tui_attend.methods.evaluation.sources import people_in_folder
-from tui_attend.methods.evaluation.split import Split
-from tui_attend.methods.evaluation.trial import Trial
 from tui_attend.vision.engines import ENGINES, load_engine
 from tui_attend.vision.faces import Box
 from tui_attend.vision.gallery import Gallery
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.models import models_folder
-from tui_attend.vision.photos import read_photo
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import Doubtful, Recognised
 from tui_attend.vision.stills import main_face
@@ -47,7 +47,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "methods.md"
 OPERATORS, TRAINING, SEEDS = ("lbp", "lgs", "slgs"), (1, 2, 3, 5), (1, 2, 3)
 SCENES = ("door", "queue", "dim", "room", "cctv", "strangers")
 GRACE = 1.0  # seconds after leaving in which a mark may still be decided
-FINDER = Finder()
+FINDER = PhotoSearch()
 options = argparse.Namespace()
 
 
@@ -85,7 +85,7 @@ def head_angles(path):
 
 @kept
 def att_row(name):
-    evaluation = evaluate(people_in_folder(options.data / "orl"), Plan((name,), training=(5,)))
+    evaluation = evaluate(people_in_folder(options.data / "orl"), EvaluationPlan((name,), training=(5,)))
     return evaluation.summary, [*evaluation.table()[0], f"{evaluation.rows[0].seconds_to_train:.1f}"]
 
 
@@ -96,7 +96,7 @@ def att():
 
 @kept
 def pattern_rows(data_set, seed):
-    plan = Plan(OPERATORS, TRAINING, DISTANCES, seed=seed)
+    plan = EvaluationPlan(OPERATORS, TRAINING, DISTANCES, seed=seed)
     return [row.as_json() | {"curve": []} for row in evaluate(people_in_folder(options.data / data_set), plan).rows]
 
 
@@ -124,7 +124,7 @@ def patterns():
 def sittings():
     """Each person's 15 most frontal poses in the first series, and then in the second."""
     return {
-        person: [Photo(person, p) for p in paths if abs(head_angles(p)[1]) <= 15 and abs(head_angles(p)[2]) <= 30]
+        person: [TrialPhoto(person, p) for p in paths if abs(head_angles(p)[1]) <= 15 and abs(head_angles(p)[2]) <= 30]
         for person, paths in people_in_folder(options.data / "pointing04").items()
     }
 
@@ -134,7 +134,9 @@ def learner_rate(name, sitting):
     people = sittings()
     if sitting == "mixed":
         people = {person: random.Random(person).sample(photos, len(photos)) for person, photos in people.items()}
-    (row,) = Trial(engine(name), Split(people, {}, [15]), Plan(), FINDER, crops=False).run(lambda done, total: None)
+    (row,) = Trial(engine(name), Split(people, {}, [15]), EvaluationPlan(), FINDER, crops=False).run(
+        lambda done, total: None
+    )
     return row.recognition_rate
 
 
@@ -169,7 +171,7 @@ UNDER_CONDITIONS = ("skin-haar-lbph", "lbph", "sface")
 @kept
 def condition_cells(name):
     amounts = {f"{kind}s": tuple(c.amount for c in CONDITIONS if c.kind == kind) for kind in ("light", "size", "angle")}
-    plan = Plan((name,), training=(10,), strangers=0, most_photos=14, **amounts)
+    plan = EvaluationPlan((name,), training=(10,), strangers=0, most_photos=14, **amounts)
     rows = evaluate(people_in_folder(options.data / "gt_db"), plan).rows
     return {
         str(row.condition): [1 - row.counts.no_face / row.counts.enrolled, row.recognition_rate, 1 - row.frr]
@@ -255,7 +257,7 @@ def detectors():
 
 @cache
 def class_photos():
-    return [Photo(path.parent.name, path) for path in sorted(options.scenes.glob("faces/*/*"))]
+    return [TrialPhoto(path.parent.name, path) for path in sorted(options.scenes.glob("faces/*/*"))]
 
 
 @kept

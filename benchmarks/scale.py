@@ -26,10 +26,10 @@ import numpy as np  # noqa: E402
 
 from tests.enrolment.filming import Actor, write_video  # noqa: E402
 from tui_attend.people.folders import list_files  # noqa: E402
-from tui_attend.people.training.background import BackgroundTraining  # noqa: E402
-from tui_attend.people.training.cache import Photo, SampleCache, packed  # noqa: E402
-from tui_attend.people.training.studying import folder_fingerprint  # noqa: E402
 from tui_attend.session.client import status  # noqa: E402
+from tui_attend.training.background import BackgroundTraining  # noqa: E402
+from tui_attend.training.cache import CachedPhoto, SampleCache, packed  # noqa: E402
+from tui_attend.training.extraction import folder_fingerprint  # noqa: E402
 from tui_attend.workspace import Workspace  # noqa: E402
 
 CLASS, PHOTOS, RUNS = 30, 15, 3
@@ -96,7 +96,7 @@ def build(workspace, engine, people, real):
             pattern, files = patterns[number % len(patterns)], list_files(workspace.faces / id)
             flipped = (pattern - centre) * chance.choice([-1, 1], centre.shape[-1]) + centre
             photos = {
-                name: Photo(stamp, f"{id}/{name}", sample=packed(sample.astype(pattern.dtype)))
+                name: CachedPhoto(stamp, f"{id}/{name}", sample=packed(sample.astype(pattern.dtype)))
                 for (name, stamp), sample in zip(files.items(), flipped, strict=True)
             }
             cache.store(id, folder_fingerprint(files), photos)

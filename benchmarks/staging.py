@@ -16,8 +16,8 @@ from tui_attend.vision.engines import load_engine
 from tui_attend.vision.faces import Image, Sample, Vector
 from tui_attend.vision.gallery import Gallery, Match
 from tui_attend.vision.geometry import grey, resample, similarity
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.models import models_folder
-from tui_attend.vision.photos import read_photo
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import Doubtful, Recognised, Sighting, Unrecognised
 from tui_attend.vision.stills import main_face, study

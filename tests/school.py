@@ -6,8 +6,8 @@ from functools import cache
 
 from tests.support import enrolment_photos
 from tui_attend.demo.doorway import Arrival, film
+from tui_attend.service.daemon import serve
 from tui_attend.session.runner import Runner
-from tui_attend.upkeep.service import serve
 from tui_attend.vision.sources.frame import Frame
 
 

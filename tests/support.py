@@ -12,11 +12,11 @@ import pytest
 from click.testing import CliRunner
 
 from tui_attend.cli.root import cli
-from tui_attend.demo import photographs
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.register.events import Event, Kind
+from tui_attend.vision import att_faces
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 MODELS = Path(os.environ["TUI_ATTEND_MODELS"])
@@ -42,11 +42,11 @@ NEWCOMER, STRANGER = Student("035", "Katya Morozova"), "040"
 
 
 def enrolment_photos(person):
-    return photographs.enrolment_photos(int(person))
+    return att_faces.enrolment_photos(int(person))
 
 
 def camera_photos(person):
-    return photographs.camera_photos(int(person))
+    return att_faces.camera_photos(int(person))
 
 
 def copy_photos(person, folder):

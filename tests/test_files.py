@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.support import invoke, past_session
+from tui_attend.doctor.finding import Level
+from tui_attend.doctor.machine import check_permissions
 from tui_attend.errors import explain
 from tui_attend.files import write_atomically
 from tui_attend.settings import save_settings
-from tui_attend.upkeep.doctor.finding import Level
-from tui_attend.upkeep.doctor.machine import check_permissions
 
 
 @pytest.mark.parametrize("name", ["missing/result.json", "folder"])

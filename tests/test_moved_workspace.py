@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support import past_session
-from tui_attend.people.training.cache import SampleCache
 from tui_attend.reports import publishing
+from tui_attend.training.cache import SampleCache
 
 
 def test_a_workbook_that_was_due_is_postponed(lab, tmp_path, monkeypatch):

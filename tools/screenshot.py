@@ -9,8 +9,8 @@ from tui_attend.native import configure_native_libraries
 
 configure_native_libraries()
 
+from tui_attend.actions.setup import set_up  # noqa: E402
 from tui_attend.demo import sample_class  # noqa: E402
-from tui_attend.first_run import set_up  # noqa: E402
 from tui_attend.session import client  # noqa: E402
 from tui_attend.tui.app import AttendApp  # noqa: E402
 

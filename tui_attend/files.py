@@ -117,14 +117,14 @@ def write_atomically(path: Path, content: bytes, mode: int = PRIVATE_FILE) -> No
 
 
 @contextmanager
-def locked(path: Path, patience: float = 30.0, *, shared: bool = False) -> Iterator[None]:
+def locked(path: Path, timeout: float = 30.0, *, shared: bool = False) -> Iterator[None]:
     """Hold `path` against other processes and threads. The kernel lets go if the holder dies.
 
-    Raises BlockingIOError if it is still held after `patience` seconds.
+    Raises BlockingIOError if it is still held after `timeout` seconds.
     """
     descriptor = os.open(path, os.O_CREAT | os.O_RDWR, PRIVATE_FILE)
     try:
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while not _take(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
             if time.monotonic() >= deadline:
                 raise BlockingIOError(errno.EAGAIN, "Another tui-attend process is using it", str(path))

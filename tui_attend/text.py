@@ -19,11 +19,11 @@ def folded(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
+def pluralise(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def clock(moment: float, *, seconds: bool = False, day: bool = False) -> str:
+def format_time(moment: float, *, seconds: bool = False, day: bool = False) -> str:
     """The local time of day."""
     return datetime.fromtimestamp(moment).strftime("%a %d %b " * day + "%H:%M" + ":%S" * seconds)
 

@@ -27,15 +27,15 @@ from tests.support import (
     needs_shared,
     statuses,
 )
-from tui_attend.enrolment import guide, looks, watching
+from tui_attend.enrolment import face_finder, guide, video_enroller
 from tui_attend.enrolment.poses import PROMPTS, plan
 from tui_attend.errors import AttendError
 from tui_attend.people.consent import record_consent
 from tui_attend.people.rosters.sync import save_roster
-from tui_attend.people.training.trainer import Trainer
 from tui_attend.settings import save_settings
+from tui_attend.training.trainer import Trainer
 from tui_attend.vision.faces import unit
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.sources.frame import Frame
 
 SLOW_SFACE = ["lbph", pytest.param("sface", marks=[needs_models, pytest.mark.slow])]
@@ -70,7 +70,7 @@ def enrol(workspace, source, person=NEWCOMER.id, stop_at=None):
 
 def watch(workspace, frames):
     """The steps for frames at 5 a second, and the photos."""
-    watcher = watching.Watch(Trainer(workspace, workspace.settings().engine).engine, 15, (60, 40))
+    watcher = video_enroller.VideoEnroller(Trainer(workspace, workspace.settings().engine).engine, 15, (60, 40))
     return [watcher.see(Frame(number / 5, frame)) for number, frame in enumerate(frames, 1)], watcher.finish()
 
 
@@ -112,8 +112,8 @@ def test_the_poses_may_come_in_another_order(workspace):
 def test_someone_who_steps_in_is_noticed_and_not_kept(workspace):
     first = list(itertools.islice(actor(10).perform(), 0, 60, 3))
     steps, _ = watch(workspace, first + list(itertools.islice(actor(13).perform(), 0, 60, 3)))
-    assert steps[-1].filled == steps[len(first) - 1].filled > watching.MERE_BYSTANDER
-    assert (steps[len(first) - 1].warning, steps[-1].warning) == ("", watching.STEPPED_IN)
+    assert steps[-1].filled == steps[len(first) - 1].filled > video_enroller.MERE_BYSTANDER
+    assert (steps[len(first) - 1].warning, steps[-1].warning) == ("", video_enroller.STEPPED_IN)
 
 
 @pytest.mark.parametrize("engine_name", SLOW_SFACE)
@@ -122,7 +122,7 @@ def test_the_previous_student_still_in_view_is_dropped(workspace):
     steps, shots = watch(workspace, [scene("005")] * 4 + [scene("016")] * 14)
     assert steps[3].filled == 1
     assert [unit(shot.description) @ unit(own.description) for shot in shots] == [pytest.approx(1, abs=0.04)]
-    assert steps[-1].warning == watching.STARTED_AGAIN
+    assert steps[-1].warning == video_enroller.STARTED_AGAIN
 
 
 @needs_shared
@@ -148,12 +148,12 @@ def test_an_unfinished_enrolment_fails_and_says_why(school, tmp_path):
 @pytest.mark.parametrize("engine_name", ENGINES)
 def test_each_poor_frame_gets_its_reason(workspace):
     frames = {
-        looks.NO_PICTURE: None,
-        looks.NO_FACE: np.full((240, 320, 3), 128, np.uint8),
-        looks.TOO_DARK: scene("006") // 7,
-        looks.TOO_SMALL: scene("005", scale=0.5),
-        looks.TWO_FACES: scene("006", "005"),
-        looks.BLURRED: cv2.blur(scene("006"), (17, 1)),
+        face_finder.NO_PICTURE: None,
+        face_finder.NO_FACE: np.full((240, 320, 3), 128, np.uint8),
+        face_finder.TOO_DARK: scene("006") // 7,
+        face_finder.TOO_SMALL: scene("005", scale=0.5),
+        face_finder.TWO_FACES: scene("006", "005"),
+        face_finder.BLURRED: cv2.blur(scene("006"), (17, 1)),
         "": scene("006"),
     }
     assert [watch(workspace, [frame])[0][0].hint for frame in frames.values()] == list(frames)
@@ -240,7 +240,7 @@ def test_a_camera_with_nobody_before_it_is_given_up(school, camera, monkeypatch)
     monkeypatch.setattr(guide, "GIVES_UP", 0.5)
     save_settings(school.settings_file, source=camera.url)
     captured, steps = enrol(school, None)
-    assert (captured.photos, steps[-1].hint) == ((), looks.NO_FACE)
+    assert (captured.photos, steps[-1].hint) == ((), face_finder.NO_FACE)
 
 
 def test_the_app_can_draw_progress_without_opencv():

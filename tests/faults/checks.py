@@ -3,7 +3,8 @@
 import openpyxl
 
 from tests.support import eventually, invoke, statuses
-from tui_attend.session import client, corrections
+from tui_attend.actions import corrections
+from tui_attend.session import client
 
 
 def roll(workspace, class_name="lab"):

@@ -22,7 +22,7 @@ from tui_attend.demo.doorway import Arrival, record
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.roll import State
 from tui_attend.session import client
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 
 pytestmark = pytest.mark.slow
 

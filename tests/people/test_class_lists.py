@@ -7,7 +7,7 @@ from tests.support import SHARED, needs_shared
 from tui_attend.errors import AttendError
 from tui_attend.people.rosters.choices import Ambiguous, Choices
 from tui_attend.people.rosters.reading import read_classes, read_roster
-from tui_attend.people.spreadsheets import unpacked
+from tui_attend.tabular.spreadsheets import unpacked
 
 SCHOOL = "ID,Name,Class\n007,Ann Müller,9A\n009,Cy Young,9B\n008,Bob Stone,9A; 9B"
 

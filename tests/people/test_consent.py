@@ -8,7 +8,7 @@ from tui_attend.people.consent import record_consent
 from tui_attend.register.events import Kind
 from tui_attend.session.recorder import Recorder
 from tui_attend.settings import save_settings
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.sightings import Doubtful, Recognised
 
 

@@ -8,6 +8,8 @@ from datetime import date
 import pytest
 
 from tui_attend.actions.rosters import import_roster
+from tui_attend.backup.writing import make_backup
+from tui_attend.classes import archive_class, rename_class, sync_classes, unarchive_class
 from tui_attend.errors import AttendError
 from tui_attend.people.consent import record_consent
 from tui_attend.people.directory import read_directory
@@ -15,11 +17,9 @@ from tui_attend.people.photos import add_photo
 from tui_attend.people.rosters.editing import remove_person, rename_person
 from tui_attend.people.rosters.importing import preview_import
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
+from tui_attend.privacy.erasure import forget
 from tui_attend.register.events import Event, Kind
-from tui_attend.upkeep.backup import make_backup
-from tui_attend.upkeep.classes import archive_class, rename_class, sync_classes, unarchive_class
-from tui_attend.upkeep.erasure import forget
-from tui_attend.upkeep.restore import restore
+from tui_attend.restore.restoring import restore
 
 # Each pupil's name, a respelling of it, and a new name that only the admin can vouch for.
 PUPILS = {

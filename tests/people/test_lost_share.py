@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from tests.support import POSES, STUDENTS, attend, eventually, invoke, statuses
-from tui_attend.people.training import trainer
-from tui_attend.people.training.background import BackgroundTraining
-from tui_attend.people.training.trainer import Trainer
+from tui_attend.training import trainer
+from tui_attend.training.background import BackgroundTraining
+from tui_attend.training.trainer import Trainer
 
 EVERYONE = {student.id for student in STUDENTS}
 

@@ -9,8 +9,8 @@ from tests.support import NEWCOMER, POSES, STUDENTS, copy_photos, invoke
 from tui_attend.errors import AttendError
 from tui_attend.people import photos
 from tui_attend.people.rosters.sync import save_roster
-from tui_attend.people.training.cache import SampleCache
-from tui_attend.people.training.purging import purge
+from tui_attend.training.cache import SampleCache
+from tui_attend.training.purging import purge
 
 
 def contents(workspace, person):

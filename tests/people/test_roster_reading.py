@@ -17,7 +17,7 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import Student, checked_student, folder_name
 from tui_attend.people.rosters.columns import Ambiguous, Choices
 from tui_attend.people.rosters.reading import read_roster
-from tui_attend.people.spreadsheets import csv_bytes
+from tui_attend.tabular.spreadsheets import csv_bytes
 
 BOTH = [("007", "Ann Müller"), ("008", "Bob Stone")]
 NAMES = [("", name) for _, name in BOTH]

@@ -13,7 +13,7 @@ from tests.support import ENGINES, MODELS, NEWCOMER, STUDENTS, enrolment_photos,
 from tui_attend.errors import UnusablePhoto
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.vision.engines import load_engine
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.stills import main_face, study_image, upright_portrait
 
 

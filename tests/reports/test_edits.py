@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import STUDENTS, invoke, past_session
+from tui_attend.actions import corrections
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
 from tui_attend.register.events import Event, Kind, Status
@@ -17,7 +18,6 @@ from tui_attend.reports import publishing
 from tui_attend.reports.disputes import open_disputes
 from tui_attend.reports.publishing import Postponed, catch_up, take_returned, write_day, write_term
 from tui_attend.reports.typed_status import parse_status
-from tui_attend.session import corrections
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace
 

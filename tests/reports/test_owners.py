@@ -10,8 +10,8 @@ from tests.support import STUDENTS, invoke, past_session
 from tui_attend.errors import AttendError
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.reports import owners
+from tui_attend.reports.class_folders import reclaim_folders
 from tui_attend.reports.publishing import catch_up, take_returned, write_day
-from tui_attend.reports.shelf import reclaim_folders
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace
 

@@ -11,11 +11,11 @@ from tests.faults.checks import arrives, roll
 from tests.spoiling import SPOILT, noisy, with_clock
 from tests.support import ENGINES, enrolment_photos, eventually, invoke, statuses
 from tui_attend.demo.doorway import Arrival, film
+from tui_attend.doctor.camera import check_camera
 from tui_attend.enrolment.feed import own_frames
 from tui_attend.session import client
 from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.settings import save_settings
-from tui_attend.upkeep.doctor.camera import check_camera
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Frame
 from tui_attend.vision.sources.health import HealthMonitor

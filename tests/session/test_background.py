@@ -20,9 +20,10 @@ from tests.support import (
     invoke,
     statuses,
 )
+from tui_attend.actions import corrections
 from tui_attend.errors import AttendError
 from tui_attend.people.rosters.sync import save_roster
-from tui_attend.session import client, corrections
+from tui_attend.session import client
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace
 

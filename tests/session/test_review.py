@@ -9,7 +9,7 @@ from tests.support import POSES, STUDENTS, camera_photos, invoke, statuses
 from tui_attend.errors import AttendError
 from tui_attend.register.events import Consent, Kind
 from tui_attend.session.recorder import Recorder
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.sightings import Doubtful, Recognised, Unrecognised
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import STUDENTS, past_session, statuses
 from tests.tui.driving import running
+from tui_attend.actions import corrections
 from tui_attend.people.names import Student
-from tui_attend.session import corrections
 from tui_attend.tui.app import AttendApp
 from tui_attend.tui.commands import declared
 from tui_attend.tui.home import VIEWS

@@ -3,7 +3,7 @@ import openpyxl
 from tests.session.test_review import session_with, unsure
 from tests.support import POSES, camera_photos, invoke, past_session, statuses
 from tests.tui.driving import running
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.sightings import Doubtful
 
 

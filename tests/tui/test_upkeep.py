@@ -4,8 +4,8 @@ from datetime import date, timedelta
 from tests.support import MODELS, STUDENTS, invoke, needs_models, past_session, statuses
 from tests.tui.driving import running
 from tui_attend.people.rosters.sync import save_roster
+from tui_attend.privacy.leavers import apply_retention
 from tui_attend.settings import save_settings
-from tui_attend.upkeep.leavers import apply_retention
 
 
 async def test_settings_are_checked_and_saved(lab):

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from tui_attend.session.preview import Outline
 from tui_attend.tui.widgets.columns import GAP, Column, fit, segments
 from tui_attend.tui.widgets.outlines import stamps
 from tui_attend.tui.widgets.shading import Ascii
+from tui_attend.vision.preview import Outline
 
 
 @given(st.text(st.sampled_from("aÉ 王\x1b\n[/]م\u0301"), max_size=20), st.integers(1, 20))

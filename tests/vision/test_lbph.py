@@ -13,7 +13,7 @@ from tui_attend.vision.engines.lbph.copies import copies
 from tui_attend.vision.engines.lbph.grid import CROP
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.gallery import Gallery
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.stills import identify, study
 
 DATA = SHARED / "data"

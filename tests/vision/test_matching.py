@@ -4,7 +4,7 @@ import pytest
 from tests.vision.vectors import Faces
 from tui_attend.errors import AttendError
 from tui_attend.vision.engines.sface import DISTINCT
-from tui_attend.vision.evidence import Evidence, Look
+from tui_attend.vision.evidence import Evidence, Observation
 from tui_attend.vision.gallery import Gallery, mean_description
 
 
@@ -16,7 +16,7 @@ def name(engine, gallery, face):
 def evidence_of(engine, gallery, descriptions, quality=1.0, clarity=None):
     evidence = Evidence(engine, gallery)
     for description in descriptions:
-        evidence.add(Look.of(engine, gallery, description, quality, 0, clarity or quality))
+        evidence.add(Observation.of(engine, gallery, description, quality, 0, clarity or quality))
     return evidence
 
 
@@ -192,7 +192,7 @@ class TestEvidence:
 
     def test_a_good_look_outweighs_poor_ones(self, engine):
         evidence = evidence_of(engine, self.gallery, self.faces.photos(self.people["004"], 3), quality=0.1)
-        evidence.add(Look.of(engine, self.gallery, self.people["009"], 1.0, 0))
+        evidence.add(Observation.of(engine, self.gallery, self.people["009"], 1.0, 0))
         assert evidence.match.person == "009"
 
     def test_a_pose_that_is_held_does_not_drown_the_others(self, engine):
@@ -202,7 +202,7 @@ class TestEvidence:
     def test_lucky_looks_never_add_up_to_a_mark(self, engine):
         stranger, evidence, lucky = self.faces.like(self.people["004"], 0.48), Evidence(engine, self.gallery), 0
         for _ in range(3600):
-            look = Look.of(engine, self.gallery, self.faces.like(stranger, 0.85), 1.0, 0)
+            look = Observation.of(engine, self.gallery, self.faces.like(stranger, 0.85), 1.0, 0)
             lucky += look.match.score >= engine.thresholds.mark
             evidence.add(look)
             assert not evidence.convincing
@@ -211,5 +211,7 @@ class TestEvidence:
     def test_another_face_contradicts_and_another_pose_does_not(self, engine):
         evidence = evidence_of(engine, self.gallery, self.faces.photos(self.people["004"], 3))
         next_looks = (self.faces.like(self.people["004"], 0.6), self.people["009"], self.faces.new())
-        verdicts = [evidence.contradicts(Look.of(engine, self.gallery, f, 1.0, 0), broken=False) for f in next_looks]
+        verdicts = [
+            evidence.contradicts(Observation.of(engine, self.gallery, f, 1.0, 0), broken=False) for f in next_looks
+        ]
         assert verdicts == [False, True, True]

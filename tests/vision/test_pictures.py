@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import camera_photos
-from tui_attend.vision.engines.sface import EYESIGHT
+from tui_attend.vision.engines.sface import QUALITY_LIMITS
 from tui_attend.vision.faces import Box, Face
 from tui_attend.vision.geometry import resample, similarity
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.motion import CELL, Motion
-from tui_attend.vision.photos import read_photo
 from tui_attend.vision.quality import quality
 
 
@@ -38,7 +38,7 @@ def test_a_look_is_worth_less_when_small_smeared_turned_or_cut_off():
 
     def worth(x=100, width=80, nose=0, crop=crop):
         landmarks = np.array([[-15, -10], [15, -10], [nose, 5], [-12, 20], [12, 20]], np.float32)
-        return quality(EYESIGHT, picture, Face(Box(x, 100, width, width), 0.93, 0, landmarks), crop)
+        return quality(QUALITY_LIMITS, picture, Face(Box(x, 100, width, width), 0.93, 0, landmarks), crop)
 
     assert worth() > 0.9
     for poorer in (worth(width=16), worth(crop=cv2.blur(crop, (19, 1))), worth(nose=28), worth(x=-24)):

@@ -2,11 +2,11 @@
 
 import click
 
+from tui_attend import classes
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
 from tui_attend.people.directory import read_directory
 from tui_attend.people.rosters.folder import archived_rosters
-from tui_attend.upkeep import classes
 from tui_attend.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
 @in_workspace
 def rename(workspace: Workspace, class_name: str, new_name: str) -> None:
     """Rename a class, with its sessions, reports and lessons."""
-    output.say(f"{class_name} is now {classes.rename_class(workspace, class_name, new_name)}.")
+    output.echo(f"{class_name} is now {classes.rename_class(workspace, class_name, new_name)}.")
 
 
 @class_.command()
@@ -47,7 +47,7 @@ def rename(workspace: Workspace, class_name: str, new_name: str) -> None:
 @in_workspace
 def archive(workspace: Workspace, class_name: str) -> None:
     """Put a class away. Its attendance and reports stay."""
-    output.say(f"Archived {classes.archive_class(workspace, class_name)}.")
+    output.echo(f"Archived {classes.archive_class(workspace, class_name)}.")
     output.remark("Students who are in no other class are now listed by `tui-attend leavers`.")
 
 
@@ -56,4 +56,4 @@ def archive(workspace: Workspace, class_name: str) -> None:
 @in_workspace
 def unarchive(workspace: Workspace, class_name: str) -> None:
     """Bring an archived class back."""
-    output.say(f"{classes.unarchive_class(workspace, class_name)} is back.")
+    output.echo(f"{classes.unarchive_class(workspace, class_name)} is back.")

@@ -10,27 +10,27 @@ from typing import Any
 
 import click
 
+from tui_attend.actions import corrections
+from tui_attend.actions.corrections import find_session
+from tui_attend.classes import sync_classes
 from tui_attend.cli import output
 from tui_attend.cli.completion import class_names
 from tui_attend.errors import AttendError
+from tui_attend.privacy.erasure import finish_erasures
 from tui_attend.register.events import Session
 from tui_attend.reports.publishing import Postponed
-from tui_attend.session import corrections
-from tui_attend.session.corrections import find_session
 from tui_attend.session.lifecycle import tidy_up
 from tui_attend.text import printable
-from tui_attend.upkeep.classes import sync_classes
-from tui_attend.upkeep.erasure import finish_erasures
 from tui_attend.workspace import Workspace
 
-Command = Callable[..., None]
+CommandFunction = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 class_argument = click.argument("class_name", metavar="CLASS", shell_complete=class_names)
 
 
-def date_option(*names: str, help: str) -> Callable[[Command], Command]:
+def date_option(*names: str, help: str) -> Callable[[CommandFunction], CommandFunction]:
     def to_date(_context: click.Context, _option: click.Parameter, typed: str | None) -> date | None:
         if typed is None:
             return None
@@ -50,14 +50,14 @@ def make_sure(question: str, yes: bool) -> None:
 
 def publish(workspace: Workspace, session: Session) -> None:
     """Say which session a decision changed, and write its workbook. One that has to wait is no failure."""
-    output.say(f"{session}: {corrections.read_roll(workspace, session).totals()}")
+    output.echo(f"{session}: {corrections.read_roll(workspace, session).totals()}")
     try:
         corrections.publish(workspace, session)
     except Postponed as postponed:
         output.remark(postponed)
 
 
-def in_workspace(command: Command) -> Command:
+def in_workspace(command: CommandFunction) -> CommandFunction:
     """Pass the opened workspace as the first argument."""
 
     @click.pass_obj
@@ -79,14 +79,14 @@ def _apply_retention(workspace: Workspace) -> None:
         for line in erased.lines() if erased else ():
             output.remark(line)
         if workspace.settings().erase_leavers_after_days:
-            from tui_attend.upkeep.leavers import apply_retention
+            from tui_attend.privacy.leavers import apply_retention
 
-            erased = apply_retention(workspace, patience=0)
+            erased = apply_retention(workspace, timeout=0)
             for line in erased.lines() if erased else ():
                 output.remark(line)
 
 
-def on_session(command: Command) -> Command:
+def on_session(command: CommandFunction) -> CommandFunction:
     """Take CLASS, --date and --session, and pass the workspace and the session that they name."""
 
     @class_argument

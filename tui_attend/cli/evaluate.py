@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tui_attend.cli import output
-from tui_attend.cli.common import Command, json_option
+from tui_attend.cli.common import CommandFunction, json_option
 from tui_attend.errors import AttendError
 from tui_attend.files import write_atomically
 from tui_attend.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tui_attend.methods.evaluation.plan import Progress
-    from tui_attend.methods.evaluation.results import Evaluation
+    from tui_attend.evaluation.plan import StagedProgress
+    from tui_attend.evaluation.results import Evaluation
 
 WIDTH = 78
 SHOWN_CONFUSIONS = 5
@@ -25,7 +25,7 @@ SHOWN_CONFUSIONS = 5
 
 def _several(
     flag: str, name: str, kind: "click.ParamType[Any]", metavar: str, help: str
-) -> Callable[[Command], Command]:
+) -> Callable[[CommandFunction], CommandFunction]:
     """An option that may be repeated, or given a list with commas."""
 
     def parse(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[Any, ...]:
@@ -73,8 +73,8 @@ def evaluate(
 
     FOLDER holds a folder of photos for each person. Without it, the workspace's faces are used.
     """
-    from tui_attend.methods.evaluation.plan import Plan
-    from tui_attend.methods.evaluation.sources import people_in_folder, people_in_workspace
+    from tui_attend.evaluation.plan import EvaluationPlan
+    from tui_attend.evaluation.sources import people_in_folder, people_in_workspace
 
     if listing:
         _list_methods(as_json)
@@ -85,10 +85,10 @@ def evaluate(
         raise AttendError(f"The results cannot go to {path}.", "Name an .xlsx or .json file in a folder that exists.")
     if choices["methods"] == ("all",):
         del choices["methods"]
-    plan = Plan(**{name: value for name, value in choices.items() if value is not None})
+    plan = EvaluationPlan(**{name: value for name, value in choices.items() if value is not None})
     people = people_in_folder(folder) if folder else people_in_workspace(workspace.open(), class_name)
 
-    from tui_attend.methods.evaluation import run
+    from tui_attend.evaluation import run
 
     with _staged_progress() as progress:
         evaluation = run.evaluate(people, plan, progress)
@@ -103,14 +103,14 @@ def evaluate(
         if path.suffix.lower() == ".json":
             write_atomically(path, json.dumps(rows, indent=1).encode())
         else:
-            from tui_attend.methods.evaluation.workbook import write_workbook
+            from tui_attend.evaluation.workbook import write_workbook
 
             write_workbook(evaluation, path)
         output.remark(f"Wrote {path}")
 
 
 def _list_methods(as_json: bool) -> None:
-    from tui_attend.methods.evaluation.plan import list_methods
+    from tui_attend.evaluation.plan import list_methods
 
     methods = list_methods()
     if as_json:
@@ -125,7 +125,7 @@ def _list_methods(as_json: bool) -> None:
 
 
 @contextmanager
-def _staged_progress() -> Iterator["Progress"]:
+def _staged_progress() -> Iterator["StagedProgress"]:
     with ExitStack() as stack:
         stages: dict[str, Callable[[int, int], None]] = {}
 
@@ -139,7 +139,7 @@ def _staged_progress() -> Iterator["Progress"]:
 
 def _print_table(lines: list[tuple[str, ...]]) -> None:
     """Where the labels would make it too wide, it is split by all but their last part."""
-    from tui_attend.methods.evaluation.results import HEADINGS
+    from tui_attend.evaluation.results import HEADINGS
 
     if sum(max(map(len, column)) + 2 for column in zip(HEADINGS, *lines, strict=True)) - 2 <= WIDTH:
         output.print_table(HEADINGS, lines)
@@ -150,21 +150,21 @@ def _print_table(lines: list[tuple[str, ...]]) -> None:
         tables.setdefault(title, []).append((last, *cells))
     for title, own in tables.items():
         if title:
-            output.say(f"{title}:")
+            output.echo(f"{title}:")
         output.print_table(("" if title else HEADINGS[0], *HEADINGS[1:]), own)
-        output.say("")
+        output.echo("")
 
 
 def _print(evaluation: "Evaluation") -> None:
-    from tui_attend.methods.evaluation.chart import error_curve
-    from tui_attend.methods.evaluation.results import LEGEND
+    from tui_attend.evaluation.chart import error_curve
+    from tui_attend.evaluation.results import LEGEND
 
     def paragraph(text: str) -> None:
         for line in textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False):
-            output.say(line)
+            output.echo(line)
 
     paragraph(evaluation.summary)
-    output.say("")
+    output.echo("")
     _print_table(evaluation.table())
     paragraph(LEGEND)
     best = max((row for row in evaluation.rows if row.method == evaluation.advice.engine), key=lambda r: r.training)
@@ -173,9 +173,9 @@ def _print(evaluation: "Evaluation") -> None:
         ("Most confused", [f"  {confusion}" for confusion in best.confusions[:SHOWN_CONFUSIONS]]),
     ):
         for line in ["", f"{title}: {evaluation.label(best)}", *lines] if lines else []:
-            output.say(line)
-    output.say("")
+            output.echo(line)
+    output.echo("")
     for text in (*evaluation.remarks, evaluation.advice.reason):
         paragraph(text)
     if len({row.method for row in evaluation.rows}) > 1 and not best.proposes_only:
-        output.say(f"To use it: tui-attend settings engine {evaluation.advice.engine}")
+        output.echo(f"To use it: tui-attend settings engine {evaluation.advice.engine}")

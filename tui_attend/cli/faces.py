@@ -16,16 +16,16 @@ from tui_attend.files import write_atomically
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.photos import UNDO_DAYS, photos_of, restore_photo, trash_photo
-from tui_attend.people.training.outcome import Training
-from tui_attend.text import counted, printable
+from tui_attend.text import pluralise, printable
+from tui_attend.training.outcome import Training
 from tui_attend.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tui_attend.people.training.trainer import Trainer
+    from tui_attend.training.trainer import Trainer
 
 
 def _trainer(workspace: Workspace) -> "Trainer":
-    from tui_attend.people.training.trainer import Trainer
+    from tui_attend.training.trainer import Trainer
 
     return Trainer(workspace, workspace.settings().engine)
 
@@ -91,11 +91,11 @@ def enroll(workspace: Workspace, person: str, source: str | None, photos: Path |
             click.confirm(f"Save these photos as {printable(student.name)}?", abort=True, err=True)
         elif captured.differs_from_own:
             raise AttendError("Nothing was saved.", f"If this is {student.name}, enrol again with --yes.")
-    output.say(f"Added {counted(len(guide.save(workspace, student.id, captured)), 'photo')}.")
+    output.echo(f"Added {pluralise(len(guide.save(workspace, student.id, captured)), 'photo')}.")
     print_people(run_training(workspace), [student])
     if not captured.complete and not (source and Path(source).expanduser().is_dir()):
         raise AttendError(
-            f"The enrolment is not complete: only {counted(len(captured.photos), 'pose')} differed enough to be saved.",
+            f"The enrolment is not complete: only {pluralise(len(captured.photos), 'pose')} differed enough to save.",
             f"Enrol again, turning the head slowly to each side, up and down. {coach.advice}",
         )
 
@@ -132,14 +132,14 @@ def delete_photos(workspace: Workspace, person: str, names: tuple[str, ...]) -> 
         fitting = [photo for photo in photos if f"/{photo}".endswith(f"/{Path(name)}")]
         if len(fitting) != 1:
             raise AttendError(
-                f"{student.id} has {counted(len(fitting), 'photo')} called {name}. Nothing was deleted.",
+                f"{student.id} has {pluralise(len(fitting), 'photo')} called {name}. Nothing was deleted.",
                 f"Name it as `tui-attend photos list {student.id}` does.",
             )
         chosen += fitting
     for photo in dict.fromkeys(chosen):
         trash_photo(workspace, student.id, photo)
-        output.say(f"Deleted {photo.relative_to(workspace.root)}.")
-    output.say(f"For {UNDO_DAYS} days, `tui-attend photos restore {student.id}` puts them back one by one.")
+        output.echo(f"Deleted {photo.relative_to(workspace.root)}.")
+    output.echo(f"For {UNDO_DAYS} days, `tui-attend photos restore {student.id}` puts them back one by one.")
     print_people(run_training(workspace), [student])
 
 
@@ -149,7 +149,7 @@ def delete_photos(workspace: Workspace, person: str, names: tuple[str, ...]) -> 
 def restore(workspace: Workspace, person: str) -> None:
     """Put back the photo that was deleted last."""
     student = read_directory(workspace).rosters.person(person)
-    output.say(f"Restored {restore_photo(workspace, student.id).relative_to(workspace.root)}.")
+    output.echo(f"Restored {restore_photo(workspace, student.id).relative_to(workspace.root)}.")
     print_people(run_training(workspace), [student])
 
 
@@ -162,12 +162,13 @@ def train(workspace: Workspace) -> None:
     """
     training = run_training(workspace)
     for problem in training.problems:
-        output.say(f"Passed over {problem.where}: {problem.reason}")
+        output.echo(f"Passed over {problem.where}: {problem.reason}")
     for flag in training.flags():
-        output.say(flag)
-    enrolled = counted(sum(map(bool, training.poses.values())), "person", "people")
-    output.say(
-        f"Trained on {counted(sum(training.poses.values()), 'photo')} of {enrolled}; {training.studied} new or changed."
+        output.echo(flag)
+    enrolled = pluralise(sum(map(bool, training.poses.values())), "person", "people")
+    output.echo(
+        f"Trained on {pluralise(sum(training.poses.values()), 'photo')} of {enrolled}; "
+        f"{training.studied} new or changed."
     )
 
 
@@ -187,7 +188,7 @@ def identify(workspace: Workspace, images: tuple[str, ...], class_name: str, dra
     import cv2
 
     from tui_attend.vision import stills
-    from tui_attend.vision.photos import read_photo
+    from tui_attend.vision.image_files import read_photo
 
     training, engine = run_training(workspace, class_name), _trainer(workspace).engine
     assert training.gallery is not None
@@ -221,4 +222,6 @@ def identify(workspace: Workspace, images: tuple[str, ...], class_name: str, dra
     else:
         output.print_table(("Photo", "Face", "ID", "Name", "Score"), rows)
     if unreadable:
-        raise AttendError(f"{counted(unreadable, 'photo')} could not be read.", "Check each path and file named above.")
+        raise AttendError(
+            f"{pluralise(unreadable, 'photo')} could not be read.", "Check each path and file named above."
+        )

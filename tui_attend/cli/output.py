@@ -10,10 +10,10 @@ from datetime import datetime
 import click
 
 from tui_attend.register.roll import Roll
-from tui_attend.text import clock, printable
+from tui_attend.text import format_time, printable
 
 
-def say(text: object) -> None:
+def echo(text: object) -> None:
     click.echo(printable(str(text)))
 
 
@@ -42,7 +42,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def print_roll(roll: Roll) -> None:
     session = roll.session
-    say(f"{session} ({roll.state})")
+    echo(f"{session} ({roll.state})")
     print_table(
         ("ID", "Name", "Status", "Arrived", "How decided", "Note"),
         (
@@ -50,7 +50,7 @@ def print_roll(roll: Roll) -> None:
                 line.id,
                 line.name,
                 line.status,
-                clock(line.arrived, seconds=True) if line.arrived else "",
+                format_time(line.arrived, seconds=True) if line.arrived else "",
                 line.how,
                 line.note,
             )
@@ -58,7 +58,7 @@ def print_roll(roll: Roll) -> None:
         ),
     )
     for line in (roll.totals(), *roll.warnings()):
-        say(line)
+        echo(line)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tui_attend.cli import output
-from tui_attend.cli.common import Command, date_option, in_workspace, json_option, make_sure, yes_option
+from tui_attend.cli.common import CommandFunction, date_option, in_workspace, json_option, make_sure, yes_option
 from tui_attend.people.consent import describe_consent, namesake_warnings, record_consent
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
@@ -21,7 +21,7 @@ def consent() -> None:
     """Record consent and opt-outs."""
 
 
-def _consent_options(command: Command) -> Command:
+def _consent_options(command: CommandFunction) -> CommandFunction:
     dated = date_option("--date", "day", help="The date on the form. Default: today.")
     referenced = click.option("--reference", default="", metavar="TEXT", help="Where the form is kept, or who signed.")
     return people_argument(dated(referenced(in_workspace(command))))
@@ -34,7 +34,7 @@ def _record(workspace: Workspace, typed: Sequence[str], day: date | None, refere
         output.remark(warning)
     consents = read_directory(workspace).consents
     for student in students:
-        output.say(f"{student.id} {student.name}: {describe_consent(consents[student.id])}")
+        output.echo(f"{student.id} {student.name}: {describe_consent(consents[student.id])}")
 
 
 @consent.command()
@@ -96,12 +96,12 @@ def forget(workspace: Workspace, people: tuple[str, ...], yes: bool) -> None:
 
 
 def _erase(workspace: Workspace, students: Sequence[Student], yes: bool) -> None:
-    from tui_attend.upkeep import erasure
+    from tui_attend.privacy import erasure
 
     who = ", ".join(student.name for student in students) if len(students) < 4 else f"{len(students)} people"
     make_sure(f"Erase the face data of {who} for good?", yes)
     for line in erasure.forget(workspace, students).lines():
-        output.say(line)
+        output.echo(line)
 
 
 @click.command()
@@ -111,14 +111,14 @@ def _erase(workspace: Workspace, students: Sequence[Student], yes: bool) -> None
 @in_workspace
 def leavers(workspace: Workspace, erase: bool, yes: bool, as_json: bool) -> None:
     """List those in no class whose photos are still held."""
-    from tui_attend.upkeep.leavers import leavers
+    from tui_attend.privacy.leavers import leavers
 
     found = leavers(workspace)
     rows = [(f.student.id, f.student.name, str(f.since), f.photos, f.erased_on and str(f.erased_on)) for f in found]
     if as_json and not erase:
         output.print_json([dict(zip(("id", "name", "since", "photos", "erased_on"), r, strict=True)) for r in rows])
     elif not found:
-        output.say("No photos are held of anyone who has left.")
+        output.echo("No photos are held of anyone who has left.")
     else:
         output.print_table(("ID", "Name", "Since", "Photos", "To be erased"), ((*r[:4], r[4] or "") for r in rows))
         if erase:
@@ -131,6 +131,6 @@ def leavers(workspace: Workspace, erase: bool, yes: bool, as_json: bool) -> None
 @in_workspace
 def export(workspace: Workspace, person: str, target: Path) -> None:
     """Write all that is held about one person to a zip."""
-    from tui_attend.upkeep.export import export_person
+    from tui_attend.privacy.export import export_person
 
-    output.say(export_person(workspace, read_directory(workspace).find([person])[0], target))
+    output.echo(export_person(workspace, read_directory(workspace).find([person])[0], target))

@@ -2,12 +2,12 @@
 
 import click
 
+from tui_attend.actions import corrections
 from tui_attend.cli import output
 from tui_attend.cli.common import json_option, on_session, publish
 from tui_attend.cli.reports import take_in_edits
 from tui_attend.register.events import Session, Status
 from tui_attend.register.history import student_history
-from tui_attend.session import corrections
 from tui_attend.workspace import Workspace
 
 
@@ -65,7 +65,7 @@ def note(workspace: Workspace, session: Session, people: tuple[str, ...], reason
 @click.command()
 @on_session
 def confirm(workspace: Workspace, session: Session) -> None:
-    """Confirm the absences although faces went unrecognised."""
+    """Confirm the absences that the camera could not."""
     corrections.confirm(workspace, session)
     publish(workspace, session)
 
@@ -74,7 +74,7 @@ def confirm(workspace: Workspace, session: Session) -> None:
 @on_session
 def undo(workspace: Workspace, session: Session) -> None:
     """Take back the latest correction to a session."""
-    output.say(f"Undid {corrections.undo(workspace, session)}.")
+    output.echo(f"Undid {corrections.undo(workspace, session)}.")
     publish(workspace, session)
 
 

@@ -8,16 +8,24 @@ from typing import Any
 
 import click
 
+from tui_attend.actions.corrections import find_session
 from tui_attend.cli import output
-from tui_attend.cli.common import Command, class_argument, date_option, in_workspace, json_option, on_session, publish
+from tui_attend.cli.common import (
+    CommandFunction,
+    class_argument,
+    date_option,
+    in_workspace,
+    json_option,
+    on_session,
+    publish,
+)
 from tui_attend.errors import AttendError, explain
 from tui_attend.register.events import Session
 from tui_attend.reports import exports, publishing
 from tui_attend.reports.attendance import class_attendance
 from tui_attend.reports.disputes import Dispute, accept_workbook, open_disputes, settle
 from tui_attend.reports.edits import SyncResult
-from tui_attend.session.corrections import find_session
-from tui_attend.text import clock, counted
+from tui_attend.text import format_time, pluralise
 from tui_attend.workspace import Workspace
 
 output_option = click.option(
@@ -25,7 +33,7 @@ output_option = click.option(
 )
 
 
-def over_dates(command: Command) -> Command:
+def over_dates(command: CommandFunction) -> CommandFunction:
     """Take CLASS, --from and --to, and pass the workspace, the class's own name and both days."""
 
     @class_argument
@@ -53,7 +61,7 @@ def take_in_edits(workspace: Workspace, class_name: str) -> None:
         if not isinstance(problem, publishing.Postponed):  # that was said when it happened
             output.remark(problem)
     if result.corrections:
-        output.remark(f"Took in {counted(len(result.corrections), 'edit')} from the workbooks.")
+        output.remark(f"Took in {pluralise(len(result.corrections), 'edit')} from the workbooks.")
     remark_on_disputes(workspace, class_name)
 
 
@@ -62,7 +70,7 @@ def remark_on_disputes(workspace: Workspace, class_name: str | None = None) -> N
         for dispute in waiting:
             if dispute.held:
                 output.remark(f"{dispute.session.class_name}, {dispute.source}: {dispute.problem}")
-        output.remark(f"{counted(len(waiting), 'edit')} not applied: see `tui-attend edits list`.")
+        output.remark(f"{pluralise(len(waiting), 'edit')} not applied: see `tui-attend edits list`.")
 
 
 @click.command()
@@ -70,14 +78,14 @@ def remark_on_disputes(workspace: Workspace, class_name: str | None = None) -> N
 def report(workspace: Workspace, session: Session) -> None:
     """Rewrite the daily workbook of a class's latest session."""
     take_in_edits(workspace, session.class_name)
-    output.say(publishing.write_day(workspace, session.class_name, session.day))
+    output.echo(publishing.write_day(workspace, session.class_name, session.day))
 
 
 @click.command()
 @over_dates
 def term(workspace: Workspace, class_name: str, first: date, last: date) -> None:
     """Write a class's term workbook, with totals and a chart."""
-    output.say(publishing.write_term(workspace, class_name, first, last))
+    output.echo(publishing.write_term(workspace, class_name, first, last))
 
 
 @click.command()
@@ -96,7 +104,7 @@ def totals(workspace: Workspace, class_name: str, first: date, last: date, as_js
     else:
         rows = ((s.id, s.name + " (left)" * s.left, s.tally) for s in attendance.students)
         output.print_table(("ID", "Name", "Attendance"), rows)
-        output.say(f"{counted(len(attendance.rolls), 'session')}: {attendance.total}")
+        output.echo(f"{pluralise(len(attendance.rolls), 'session')}: {attendance.total}")
 
 
 @click.command()
@@ -104,7 +112,7 @@ def totals(workspace: Workspace, class_name: str, first: date, last: date, as_js
 @output_option
 def csv(workspace: Workspace, class_name: str, first: date, last: date, path: Path | None) -> None:
     """Write a class's marks as CSV, one on each row."""
-    output.say(exports.write_csv(workspace, class_name, first, last, path))
+    output.echo(exports.write_csv(workspace, class_name, first, last, path))
 
 
 @click.command()
@@ -122,7 +130,7 @@ def moodle(workspace: Workspace, session: Session, acronyms: str, path: Path | N
     path, remarks = exports.write_moodle(workspace, session, [word.strip() for word in acronyms.split(",")], path)
     for remark in remarks:
         output.remark(remark)
-    output.say(path)
+    output.echo(path)
 
 
 @click.group()
@@ -179,7 +187,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
     elif waiting:
         _print_disputes(waiting)
     else:
-        output.say("No edit is waiting.")
+        output.echo("No edit is waiting.")
 
 
 numbers_argument = click.argument("numbers", nargs=-1, required=True, type=int, metavar="NUMBER...")
@@ -210,7 +218,7 @@ def accept(
             raise click.UsageError("--date and --session are for a whole workbook that was held.")
         else:
             settle(workspace, dispute, accept=True)
-            output.say(f"Accepted “{dispute.typed}” for {dispute.name}.")
+            output.echo(f"Accepted “{dispute.typed}” for {dispute.name}.")
             publish(workspace, dispute.session)
     remark_on_disputes(workspace)
 
@@ -222,7 +230,7 @@ def dismiss(workspace: Workspace, numbers: tuple[int, ...]) -> None:
     """Keep what the register says."""
     for dispute in _numbered(workspace, numbers):
         settle(workspace, dispute, accept=False)
-        output.say(
+        output.echo(
             f"Dismissed {dispute.source}." if dispute.held else f"Dismissed “{dispute.typed}” for {dispute.name}."
         )
         publish(workspace, dispute.session)
@@ -254,7 +262,7 @@ def _remedy(dispute: Dispute) -> str:
 
 
 def _when(session: Session) -> str:
-    return f"{session.class_name} {session.day} {clock(session.starts)}"
+    return f"{session.class_name} {session.day} {format_time(session.starts)}"
 
 
 def _print_result(result: SyncResult) -> None:
@@ -263,16 +271,16 @@ def _print_result(result: SyncResult) -> None:
         output.print_table(("Session", "ID", "Name", "Edit"), rows)
     for problem in result.problems:
         output.remark(problem)
-    output.say(f"Took in {counted(len(result.corrections), 'edit')}.")
+    output.echo(f"Took in {pluralise(len(result.corrections), 'edit')}.")
 
 
 def _print_disputes(disputes: list[Dispute]) -> None:
     for dispute in disputes:
         what = "All of" if dispute.held else f"{dispute.name} ({dispute.person}), in"
-        output.say(f"{dispute.number}  {_when(dispute.session)}  {what} {dispute.source}")
-        output.say(f"    {dispute.problem[0].upper()}{dispute.problem[1:]}")
+        output.echo(f"{dispute.number}  {_when(dispute.session)}  {what} {dispute.source}")
+        output.echo(f"    {dispute.problem[0].upper()}{dispute.problem[1:]}")
         if dispute.held:
-            output.say(f"    {_remedy(dispute)}")
-    output.say(
-        f"{counted(len(disputes), 'edit')} not applied. Run `tui-attend edits accept NUMBER` or `dismiss NUMBER`."
+            output.echo(f"    {_remedy(dispute)}")
+    output.echo(
+        f"{pluralise(len(disputes), 'edit')} not applied. Run `tui-attend edits accept NUMBER` or `dismiss NUMBER`."
     )

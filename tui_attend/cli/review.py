@@ -2,16 +2,16 @@
 
 import click
 
+from tui_attend.actions import corrections
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace, json_option, publish
 from tui_attend.errors import AttendError
-from tui_attend.session import corrections
-from tui_attend.session.review import Waiting, review_queue
-from tui_attend.text import clock
+from tui_attend.review_queue import PendingMatch, review_queue
+from tui_attend.text import format_time
 from tui_attend.workspace import Workspace
 
 
-def _waiting(workspace: Workspace, number: int) -> Waiting:
+def _waiting(workspace: Workspace, number: int) -> PendingMatch:
     with workspace.register() as register:
         session = register.session_of(number)
     for waiting in review_queue(workspace, {session}) if session else ():
@@ -55,7 +55,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
             (
                 doubt.number,
                 session.class_name,
-                f"{session.day} {clock(doubt.seen)}",
+                f"{session.day} {format_time(doubt.seen)}",
                 f"Looks like a picture: {candidates}" if doubt.picture else candidates,
                 waiting.crop or "none kept",
             )

@@ -9,7 +9,7 @@ import click
 from tui_attend.cli import classes, output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
 from tui_attend.people.directory import read_directory
-from tui_attend.text import counted
+from tui_attend.text import pluralise
 from tui_attend.workspace import Workspace
 
 
@@ -67,7 +67,7 @@ def import_(
     for remark in (*changes.listing.column_notes, *changes.remarks):
         output.remark(remark)
     where = f"{changes.class_name}; nothing was changed" if dry_run else workspace.rosters / f"{changes.class_name}.csv"
-    output.say(f"{counted(len(changes.students), 'student')} in {where}")
+    output.echo(f"{pluralise(len(changes.students), 'student')} in {where}")
 
 
 roster.add_command(classes.list_)
@@ -80,7 +80,7 @@ def create(workspace: Workspace, class_name: str) -> None:
     """Create a class with nobody in it."""
     from tui_attend.actions.rosters import create_class
 
-    output.say(f"Created {create_class(workspace, class_name)}.")
+    output.echo(f"Created {create_class(workspace, class_name)}.")
 
 
 @roster.command()
@@ -97,7 +97,7 @@ def add(workspace: Workspace, class_name: str, name: str, person: str, **answers
     if not (name or person):
         raise click.UsageError("Give a NAME, or the --id of someone in another class.")
     student = add_person(workspace, class_name, name, person, **answers)
-    output.say(f"Added {student.name}, with ID {student.id}.")
+    output.echo(f"Added {student.name}, with ID {student.id}.")
 
 
 @roster.command()
@@ -109,7 +109,7 @@ def rename(workspace: Workspace, person: str, name: str) -> None:
     from tui_attend.people.rosters.editing import rename_person
 
     student = rename_person(workspace, person, name)
-    output.say(f"{student.id} is now {student.name}.")
+    output.echo(f"{student.id} is now {student.name}.")
 
 
 @roster.command()
@@ -120,7 +120,7 @@ def remove(workspace: Workspace, class_name: str, person: str) -> None:
     """Take a person out of a class. Their attendance and photos stay."""
     from tui_attend.people.rosters.editing import remove_person
 
-    output.say(f"Removed {remove_person(workspace, class_name, person).name}.")
+    output.echo(f"Removed {remove_person(workspace, class_name, person).name}.")
 
 
 @roster.command()

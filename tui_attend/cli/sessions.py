@@ -5,16 +5,17 @@ from datetime import datetime
 
 import click
 
+from tui_attend.actions import corrections
 from tui_attend.cli import output
-from tui_attend.cli.common import Command, class_argument, in_workspace, json_option, on_session, publish
+from tui_attend.cli.common import CommandFunction, class_argument, in_workspace, json_option, on_session, publish
 from tui_attend.cli.reports import remark_on_disputes
 from tui_attend.people.directory import read_directory
-from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Session, Status
-from tui_attend.session import client, corrections, lifecycle
+from tui_attend.service.status import serving
+from tui_attend.session import client, lifecycle
 from tui_attend.session.plan import Plan
-from tui_attend.text import clock, duration
-from tui_attend.upkeep.serving import serving
+from tui_attend.text import duration, format_time
+from tui_attend.training.outcome import Training
 from tui_attend.vision.models import HOW_TO_GET_THEM, liveness_warning
 from tui_attend.workspace import Workspace
 
@@ -35,7 +36,7 @@ minutes_option = click.option(
 )
 
 
-def plan_options(command: Command) -> Command:
+def plan_options(command: CommandFunction) -> CommandFunction:
     return class_argument(source_option(at_option(minutes_option(in_workspace(command)))))
 
 
@@ -52,7 +53,7 @@ def _start(workspace: Workspace, plan: Plan) -> None:
         flags = client.start(workspace, plan, progress)
     for flag in flags:
         output.remark(flag)
-    output.say(
+    output.echo(
         f"Taking attendance for {plan.class_name}. It goes on if you log out; `tui-attend session stop` ends it."
     )
 
@@ -90,7 +91,7 @@ def run(workspace: Workspace, class_name: str, source: str | None, at: datetime 
     output.print_roll(corrections.read_roll(workspace, started[0]))
     if runner.postponed:
         output.remark(runner.postponed)
-    output.say(workbook)
+    output.echo(workbook)
 
 
 @session.command()
@@ -112,7 +113,7 @@ def stop(workspace: Workspace) -> None:
 
     Before the bell it makes nobody absent, and the timetable starts it again when the bell rings.
     """
-    output.say(client.stop(workspace, remark=output.remark))
+    output.echo(client.stop(workspace, remark=output.remark))
 
 
 @session.command()
@@ -120,7 +121,7 @@ def stop(workspace: Workspace) -> None:
 def pause(workspace: Workspace) -> None:
     """Stop recognising for a while. The gap is recorded."""
     client.pause(workspace, True)
-    output.say("Paused. `tui-attend session resume` goes on.")
+    output.echo("Paused. `tui-attend session resume` goes on.")
 
 
 @session.command()
@@ -130,7 +131,7 @@ def resume(workspace: Workspace, source: str | None) -> None:
     """Go on with a paused session, or with one that was stopped or interrupted."""
     if client.status(workspace):
         client.pause(workspace, False)
-        output.say("Recognising again.")
+        output.echo("Recognising again.")
     else:
         last = lifecycle.resumable(workspace, stopped=True)
         _start(workspace, Plan(last.class_name, source or workspace.settings().source, resume=last.number))
@@ -155,7 +156,7 @@ def cancel(workspace: Workspace, session: Session, reason: str) -> None:
     if live and live.session == session.number:
         client.stop(workspace)
     corrections.cancel(workspace, session, reason)
-    output.say(f"Cancelled {session.class_name}, {session.day} {clock(session.starts)}.")
+    output.echo(f"Cancelled {session.class_name}, {session.day} {format_time(session.starts)}.")
     publish(workspace, session)
 
 
@@ -166,7 +167,9 @@ def list_(workspace: Workspace, session: Session, as_json: bool) -> None:
     """List a class's sessions."""
     with workspace.register() as register:
         rolls = [register.roll(each) for each in register.sessions(session.class_name)]
-    rows = [(r.session.number, r.session.day.isoformat(), clock(r.session.starts), r.state, r.totals()) for r in rolls]
+    rows = [
+        (r.session.number, r.session.day.isoformat(), format_time(r.session.starts), r.state, r.totals()) for r in rolls
+    ]
     if as_json:
         output.print_json([dict(zip(("session", "date", "time", "state", "totals"), row, strict=True)) for row in rows])
     else:
@@ -189,11 +192,11 @@ def status(workspace: Workspace, as_json: bool) -> None:
             idle = {"running": False, "class": None, "present": 0}
             output.print_json(idle | {"starting": live is not None, "serving": service is not None})
         else:
-            output.say(
+            output.echo(
                 f"{live.class_name} is starting: training {live.training}." if live else "No session is running."
             )
             if service:
-                output.say("`serve` is running: `tui-attend timetable next` shows what it starts next.")
+                output.echo("`serve` is running: `tui-attend timetable next` shows what it starts next.")
         return
     with workspace.register() as register:
         roll = register.roll(register.session(live.session))
@@ -209,7 +212,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
         }
         output.print_json({"running": True, "class": live.class_name, **counts, **health, **about})
         return
-    output.say(f"{live.class_name}: running for {duration(live.elapsed)} on {live.source} ({live.engine})")
-    output.say(f"Camera: {live.trouble or 'ok'}, {live.frame_rate:.0f} fps. Training: {live.training}.")
+    output.echo(f"{live.class_name}: running for {duration(live.elapsed)} on {live.source} ({live.engine})")
+    output.echo(f"Camera: {live.trouble or 'ok'}, {live.frame_rate:.0f} fps. Training: {live.training}.")
     for line in filter(None, (roll.totals(), *roll.warnings(), live.failure)):
-        output.say(line)
+        output.echo(line)

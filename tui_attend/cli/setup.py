@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from tui_attend.actions.corrections import find_session, read_roll
+from tui_attend.actions.setup import EngineChoice, set_up, switch_to_sface
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace
-from tui_attend.first_run import Choice, set_up, switch_to_sface
-from tui_attend.session.corrections import find_session, read_roll
 from tui_attend.settings import FIELDS, parse_setting, save_settings
 from tui_attend.vision.engines import ENGINES
 from tui_attend.vision.models import models_folder, require_models
@@ -34,7 +34,7 @@ def _set_up(workspace: Workspace, engine: str | None) -> str:
     return choice.engine
 
 
-def _warn_of_liveness(choice: Choice) -> None:
+def _warn_of_liveness(choice: EngineChoice) -> None:
     if error := choice.why_no_liveness:
         output.remark(f"{error.cause} Until it is there, a photo held up to the camera may be marked. {error.remedy}")
 
@@ -47,17 +47,18 @@ def demo(context: click.Context, engine: str | None) -> None:
 
     With -w DIR it uses that folder, which must be empty. With no terminal it prints the register.
     """
-    from tui_attend.demo import photographs, sample_class
+    from tui_attend.demo import sample_class
     from tui_attend.reports.publishing import day_path
     from tui_attend.session import client
     from tui_attend.session.runner import Runner
+    from tui_attend.vision import att_faces
 
     named = context.find_root().get_parameter_source("folder") is click.core.ParameterSource.COMMANDLINE
     workspace = sample_class.scratch_workspace(context.obj.root if named else None)
     _set_up(workspace, engine)
     on_screen = sys.stdin.isatty() and sys.stdout.isatty()
     plan = sample_class.prepare(workspace.open(), paced=on_screen)
-    output.remark(photographs.CREDIT)
+    output.remark(att_faces.CREDIT)
     with output.progress("Training") as progress:
         if on_screen:
             client.start(workspace, plan, progress)
@@ -71,7 +72,7 @@ def demo(context: click.Context, engine: str | None) -> None:
             client.stop(workspace, interrupted=True)  # those yet to arrive in the clip are not absent
     session = find_session(workspace, plan.class_name)
     output.print_roll(read_roll(workspace, session))
-    output.say(day_path(workspace, session.class_name, session.day))
+    output.echo(day_path(workspace, session.class_name, session.day))
 
 
 @click.command()
@@ -83,7 +84,7 @@ def init(workspace: Workspace, engine: str | None) -> None:
     Running it again keeps all data and settings.
     """
     engine = _set_up(workspace, engine)
-    output.say(f"Workspace ready in {workspace.root}, with the {engine} engine.")
+    output.echo(f"Workspace ready in {workspace.root}, with the {engine} engine.")
     output.remark("Next: open the app with `tui-attend`, or `tui-attend roster import FILE --class NAME`.")
 
 
@@ -101,9 +102,9 @@ def models(workspace: Workspace, source: Path | None) -> None:
     with output.progress("Fetching the face models") as progress:
         choice = switch_to_sface(workspace, source, progress)
     _warn_of_liveness(choice)
-    output.say(f"The models are in {models_folder()}.")
+    output.echo(f"The models are in {models_folder()}.")
     if workspace.exists():
-        output.say("The engine is now sface, from the next session on. `tui-attend train` gets it ready.")
+        output.echo("The engine is now sface, from the next session on. `tui-attend train` gets it ready.")
 
 
 @click.command()

@@ -9,7 +9,7 @@ import click
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
 from tui_attend.errors import AttendError
-from tui_attend.text import counted
+from tui_attend.text import pluralise
 from tui_attend.workspace import Workspace
 
 when_argument = click.argument("when", nargs=-1, required=True, metavar="WHEN")
@@ -46,7 +46,9 @@ def list_(workspace: Workspace, as_json: bool) -> None:
     for problem in loaded.problems:
         output.remark(problem)
     if loaded.problems:
-        raise AttendError(f"Passed over {counted(len(loaded.problems), 'line')}.", f"Edit {workspace.timetable_file}.")
+        raise AttendError(
+            f"Passed over {pluralise(len(loaded.problems), 'line')}.", f"Edit {workspace.timetable_file}."
+        )
 
 
 @timetable.command()
@@ -58,11 +60,11 @@ def add(workspace: Workspace, class_name: str, when: tuple[str, ...]) -> None:
 
     WHEN is its days, its times and perhaps a late limit in minutes: Mon,Wed 9:00-9:50 late 5
     """
+    from tui_attend.service.status import serving
     from tui_attend.timetable.file import add_entry
     from tui_attend.timetable.lines import parse_lesson
-    from tui_attend.upkeep.serving import serving
 
-    output.say(add_entry(workspace, parse_lesson(class_name, " ".join(when))))
+    output.echo(add_entry(workspace, parse_lesson(class_name, " ".join(when))))
     if not serving(workspace):
         output.remark("Lessons start only while `serve` runs. `tui-attend service install` sees to that.")
 
@@ -75,7 +77,7 @@ def term(workspace: Workspace, dates: tuple[str, ...]) -> None:
     from tui_attend.timetable.file import add_entry
     from tui_attend.timetable.lines import parse_period
 
-    output.say(add_entry(workspace, parse_period("term", " ".join(dates))))
+    output.echo(add_entry(workspace, parse_period("term", " ".join(dates))))
 
 
 @timetable.command()
@@ -86,7 +88,7 @@ def holiday(workspace: Workspace, dates: tuple[str, ...]) -> None:
     from tui_attend.timetable.file import add_entry
     from tui_attend.timetable.lines import parse_period
 
-    output.say(add_entry(workspace, parse_period("holiday", " ".join(dates))))
+    output.echo(add_entry(workspace, parse_period("holiday", " ".join(dates))))
 
 
 @timetable.command()
@@ -102,7 +104,7 @@ def change(workspace: Workspace, number: int, when: tuple[str, ...]) -> None:
     from tui_attend.timetable.lines import parse_change
 
     old = load_timetable(workspace).entry(number)
-    output.say(change_entry(workspace, old, parse_change(old, " ".join(when))))
+    output.echo(change_entry(workspace, old, parse_change(old, " ".join(when))))
 
 
 @timetable.command()
@@ -113,7 +115,7 @@ def remove(workspace: Workspace, number: int) -> None:
     from tui_attend.timetable.file import load_timetable, remove_entry
 
     remove_entry(workspace, entry := load_timetable(workspace).entry(number))
-    output.say(f"Removed {entry}")
+    output.echo(f"Removed {entry}")
 
 
 @timetable.command("next")
@@ -133,7 +135,7 @@ def next_(workspace: Workspace, count: int, as_json: bool) -> None:
         output.print_json([{"class": s.class_name} | {m: output.moment(getattr(s, m)) for m in moments} for s in slots])
     else:
         for line in [*map(str, slots)] or ["No lesson is still to come."]:
-            output.say(line)
+            output.echo(line)
 
 
 @click.command()
@@ -143,16 +145,16 @@ def serve(workspace: Workspace) -> None:
 
     It also trains on new photos, takes in teachers' edits, and erases leavers' photos when they are due.
     """
-    from tui_attend.upkeep import service
+    from tui_attend.service import daemon
 
     def tell(line: str) -> None:
         output.remark(f"{datetime.now():%Y-%m-%d %H:%M:%S} {line}")
 
-    clock = service.WallClock()
+    clock = daemon.WallClock()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: clock.stopping.set())
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    service.serve(workspace, clock, tell)
+    daemon.serve(workspace, clock, tell)
 
 
 @click.group()
@@ -164,10 +166,10 @@ def service() -> None:
 @in_workspace
 def install(workspace: Workspace) -> None:
     """Write, enable and start a systemd unit for this workspace."""
-    from tui_attend.upkeep.systemd import install_service
+    from tui_attend.service.systemd import install_service
 
     path = install_service(workspace)
-    output.say(f"Wrote and enabled {path}")
+    output.echo(f"Wrote and enabled {path}")
     output.remark(f"`journalctl --user -u {path.name}` shows what it does.")
 
 
@@ -175,7 +177,7 @@ def install(workspace: Workspace) -> None:
 @in_workspace
 def remove_service(workspace: Workspace) -> None:
     """Stop the unit and remove it."""
-    from tui_attend.upkeep import systemd
+    from tui_attend.service import systemd
 
     systemd.remove_service(workspace)
-    output.say("Removed. No lesson starts by itself now.")
+    output.echo("Removed. No lesson starts by itself now.")

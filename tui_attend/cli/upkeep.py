@@ -13,7 +13,7 @@ import click
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace, json_option
 from tui_attend.errors import AttendError
-from tui_attend.text import counted, printable
+from tui_attend.text import pluralise, printable
 from tui_attend.workspace import Workspace
 
 KEY_VARIABLE = "TUI_ATTEND_BACKUP_KEY"
@@ -30,8 +30,8 @@ def doctor(workspace: Workspace, source: str | None, as_json: bool) -> None:
 
     Have someone stand in the doorway meanwhile. It fails if there is a problem, but not for a warning.
     """
-    from tui_attend.upkeep.doctor.examine import examine
-    from tui_attend.upkeep.doctor.finding import Level
+    from tui_attend.doctor.examine import examine
+    from tui_attend.doctor.finding import Level
 
     findings, room = [], shutil.get_terminal_size().columns - 23 if sys.stdout.isatty() else 10_000
     for finding in examine(workspace.open(), source):
@@ -44,7 +44,7 @@ def doctor(workspace: Workspace, source: str | None, as_json: bool) -> None:
     if as_json:
         output.print_json([asdict(finding) for finding in findings])
     if problems := sum(finding.level is Level.PROBLEM for finding in findings):
-        raise AttendError(f"Found {counted(problems, 'problem')}.", "Each is listed with its remedy.")
+        raise AttendError(f"Found {pluralise(problems, 'problem')}.", "Each is listed with its remedy.")
 
 
 @click.command()
@@ -56,11 +56,11 @@ def backup(workspace: Workspace, target: Path | None) -> None:
     It works during a session. FOLDER may also be a new file's name. Default: the workspace's backups/.
     Outside the workspace, photos and camera passwords are encrypted.
     """
-    from tui_attend.upkeep.backup import make_backup
+    from tui_attend.backup.writing import make_backup
 
     with output.progress("Backing up") as progress:
         made = make_backup(workspace, target, progress)
-    output.say(made.path)
+    output.echo(made.path)
     for line in made.lines(show_key=sys.stderr.isatty()):  # not in the log of every nightly run
         output.remark(line)
     made.require_photos()
@@ -70,10 +70,10 @@ def backup(workspace: Workspace, target: Path | None) -> None:
 @click.pass_obj
 def backup_key(workspace: Workspace) -> None:
     """Show the key to backups outside the workspace."""
-    from tui_attend.upkeep.backup_key import KEEP_IT, keys_to_keep
+    from tui_attend.backup.keys import KEEP_IT, keys_to_keep
 
     for key in keys_to_keep(workspace):
-        output.say(key)
+        output.echo(key)
     output.remark(KEEP_IT)
 
 
@@ -92,7 +92,7 @@ def restore(workspace: Workspace, file: Path, key_file: IO[str] | None) -> None:
     Erasures and opt-outs since then still hold. It also works in a new folder, or on a damaged register.
     A new PC needs the backup's key for the photos and camera passwords, and restores all else without it.
     """
-    from tui_attend.upkeep.restore import needs_key, restore
+    from tui_attend.restore.restoring import needs_key, restore
 
     key = key_file.read(_LONGEST_KEY_FILE) if key_file else os.environ.get(KEY_VARIABLE) or None
     if key is None and sys.stdin.isatty() and needs_key(workspace, file):
@@ -101,14 +101,14 @@ def restore(workspace: Workspace, file: Path, key_file: IO[str] | None) -> None:
     with output.progress("Restoring") as progress:
         restored = restore(workspace, file, progress, key)
     for line in restored.lines():
-        output.say(line)
+        output.echo(line)
 
 
 @click.command()
 @click.pass_obj
 def repair(workspace: Workspace) -> None:
     """Rebuild a damaged record of erasures and opt-outs."""
-    from tui_attend.upkeep.repair import repair_log
+    from tui_attend.privacy.repair import repair_log
 
     for line in repair_log(workspace):
-        output.say(line)
+        output.echo(line)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tui_attend.vision.faces import Image
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 
 WIDTH, HEIGHT, RATE = 640, 480, 12
 

@@ -4,13 +4,13 @@ import tempfile
 from pathlib import Path
 
 from tui_attend.demo.doorway import Arrival, record
-from tui_attend.demo.photographs import camera_photos, enrolment_photos, photographs
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
 from tui_attend.people.photos import add_photo
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.session.plan import Plan
 from tui_attend.settings import save_settings
+from tui_attend.vision.att_faces import camera_photos, enrolment_photos, photographs
 from tui_attend.workspace import Workspace
 
 CLASS_NAME = "Physics lab"

@@ -8,16 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_attend.enrolment import feed
-from tui_attend.enrolment.album import Album
+from tui_attend.enrolment.folder_enroller import FolderEnroller
 from tui_attend.enrolment.progress import Captured, Step
-from tui_attend.enrolment.watching import Watch
+from tui_attend.enrolment.video_enroller import VideoEnroller
 from tui_attend.errors import AttendError
 from tui_attend.files import locked
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import add_photo
-from tui_attend.people.training.trainer import Trainer
 from tui_attend.session import client
+from tui_attend.training.trainer import Trainer
 from tui_attend.vision.sources.address import Address
 from tui_attend.workspace import Workspace
 
@@ -45,14 +45,14 @@ def enrol(
     student, settings = read_directory(workspace).require_matchable(person), workspace.settings()
     trainer, wanted = Trainer(workspace, settings.engine), min(settings.poses_needed, MOST_SLOTS)
     address = _address(workspace, source)
-    taker: Album | Watch
+    taker: FolderEnroller | VideoEnroller
     if address and address.kind == "photos":
-        taker = Album(trainer.engine, Path(address.target), wanted, preview_size)
+        taker = FolderEnroller(trainer.engine, Path(address.target), wanted, preview_size)
         for path in taker.files:
             if not stop.is_set():
                 show(taker.see(path))
     else:
-        taker = Watch(trainer.engine, wanted, preview_size)
+        taker = VideoEnroller(trainer.engine, wanted, preview_size)
         frames = (
             feed.own_frames(workspace, address, stop, paced=paced) if address else feed.session_frames(workspace, stop)
         )
@@ -71,7 +71,7 @@ def enrol(
         )
     shots = taker.finish()
     step = replace(taker.step(), prompt="Comparing with everyone who is enrolled", current=None)
-    captured = Captured((), False, passed_over=tuple(taker.passed_over) if isinstance(taker, Album) else ())
+    captured = Captured((), False, passed_over=tuple(taker.passed_over) if isinstance(taker, FolderEnroller) else ())
     if not shots or stop.is_set():
         return captured
 
@@ -108,7 +108,7 @@ def doubt(workspace: Workspace, student: Student, captured: Captured) -> str:
 
 def save(workspace: Workspace, person: str, captured: Captured) -> list[Path]:
     """Add the photos to the person's folder. Earlier ones stay."""
-    with locked(workspace.faces_lock, patience=600, shared=True):  # an erasure comes wholly before or after
+    with locked(workspace.faces_lock, timeout=600, shared=True):  # an erasure comes wholly before or after
         student = read_directory(workspace).require_matchable(person)
         return [add_photo(workspace, student.id, jpeg, ".jpg") for jpeg in captured.photos]
 

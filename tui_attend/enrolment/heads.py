@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tui_attend.enrolment.looks import Look
+from tui_attend.enrolment.face_finder import DetectedFace
 from tui_attend.vision.faces import Image, Vector, unit
 from tui_attend.vision.geometry import grey
 
@@ -33,7 +33,7 @@ _RIGID_FIT, _DOME_FIT = np.linalg.pinv(_TERMS[:, :2]), np.linalg.pinv(_TERMS)
 class Head:
     """A small upright view, with hair and neck."""
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: DetectedFace) -> None:
         self.wide = look.upright(SPANS * (1 + 2 * MARGIN / SIDE), SIDE + 2 * MARGIN)
         self.colour = self.wide[MARGIN:-MARGIN, MARGIN:-MARGIN]
         self.shape, self.palette = _shape(self.colour), _palette(self.colour)
@@ -44,7 +44,7 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Change:
+class HeadMovement:
     turn: complex
     """In degrees, towards the right of the picture (real) and downwards (imaginary)."""
     roll: float
@@ -65,7 +65,7 @@ class Comparer:
         self._optical.setPatchStride(4)
         self._smiles = cv2.CascadeClassifier(str(Path(cv2.__file__).with_name("data") / "haarcascade_smile.xml"))
 
-    def change(self, before: Head, after: Head) -> Change:
+    def change(self, before: Head, after: Head) -> HeadMovement:
         # A detector's box jumps about, so a first pass only puts one view on the other.
         shift, stretch = _RIGID_FIT @ _moves(self._flow(before.shape, after.shape))
         placed = (_PLACES * (1 + stretch) + shift + 1 + 1j) * SIDE / 2
@@ -76,7 +76,7 @@ class Comparer:
         scale = complex((1 + stretch) * (1 + rest))
         features = _features(before.shape) @ _features(_sampled(shape, _GRID + flow))
         colours = _centred(before.colour[_HEAD]) @ _centred(_sampled(colour, _GRID + flow)[_HEAD])
-        return Change(
+        return HeadMovement(
             turn=complex(DEGREES * dome),
             roll=after.roll - before.roll + math.degrees(cmath.phase(scale)),
             growth=after.span / before.span * abs(scale),

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from tui_attend.people.folders import Problem
-from tui_attend.session.preview import Preview
+from tui_attend.vision.preview import Preview
 
 
 @dataclass(frozen=True)
-class Slot:
+class PoseSlot:
     pose: str
     """A label of at most 8 characters. A filled slot names the pose that was taken, if it stands in for another."""
     thumbnail: Preview | None = None
@@ -20,7 +20,7 @@ class Step:
     """What the person should do now."""
     hint: str
     """Why the latest frame was passed over. Empty if nothing was wrong with it."""
-    slots: tuple[Slot, ...]
+    slots: tuple[PoseSlot, ...]
     current: int | None
     """The slot that the prompt is for."""
     preview: Preview | None

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from tui_attend.enrolment.looks import Look
-from tui_attend.enrolment.progress import Slot
-from tui_attend.session.preview import Preview
+from tui_attend.enrolment.face_finder import DetectedFace
+from tui_attend.enrolment.progress import PoseSlot
 from tui_attend.vision.faces import Sample, Vector
+from tui_attend.vision.preview import Preview
 
 THUMBNAIL = (32, 32)
 SAME_FACE = {"sface": 0.45}
@@ -21,11 +21,11 @@ class Shot:
     description: Vector
 
     @classmethod
-    def of(cls, look: Look, pose: str) -> "Shot":
+    def of(cls, look: DetectedFace, pose: str) -> "Shot":
         """Raises UnusablePhoto if training would pass it over."""
         portrait = look.portrait()
         return cls(pose, portrait.jpeg, Preview.of(look.around(1.3), (), THUMBNAIL), portrait.sample, look.description)
 
     @property
-    def slot(self) -> Slot:
-        return Slot(self.pose, self.thumbnail)
+    def slot(self) -> PoseSlot:
+        return PoseSlot(self.pose, self.thumbnail)

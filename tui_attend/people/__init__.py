@@ -1,1 +1,1 @@
-"""Who is in which class, their face folders, and the training that derives from both."""
+"""Who exists, is in which class, and may be matched, and where their photos are."""

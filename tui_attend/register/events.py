@@ -8,7 +8,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from tui_attend.text import clock
+from tui_attend.text import format_time
 
 CAMERA = "camera"
 """The author of everything that no person decided."""
@@ -102,7 +102,7 @@ class Session:
         return self.starts + self.late_after
 
     def __str__(self) -> str:
-        return f"{self.class_name}, {self.day} {clock(self.starts)}, session {self.number}"
+        return f"{self.class_name}, {self.day} {format_time(self.starts)}, session {self.number}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,7 +86,8 @@ def _import_progress(connection: sqlite3.Connection, file: str, text: str) -> No
         connection.executemany("UPDATE students SET left_on = ? WHERE id = ?", rows)
     elif file == TIMETABLE_WATCH:
         held = json.loads(text)
-        watch = {name: held[name] for name in ("since", "until", "timetable")} | {"restored": held.get("restored", 0)}
+        watch = {name: held[name] for name in ("since", "until", "timetable")}
+        connection.execute("INSERT INTO facts VALUES ('restored', ?)", (json.dumps(held.get("restored", 0)),))
         connection.execute("INSERT INTO facts VALUES ('timetable watch', ?)", (json.dumps(watch),))
     else:
         connection.execute("INSERT INTO facts VALUES ('retention applied', ?)", (json.dumps(text),))

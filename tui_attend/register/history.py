@@ -7,21 +7,23 @@ from tui_attend.register.events import Event, Kind
 
 
 @dataclass(frozen=True)
-class Entry:
+class HistoryEntry:
     at: float
     author: str
     what: str
 
 
-def student_history(events: Sequence[Event], person: str) -> list[Entry]:
-    entries: dict[int, Entry] = {}
+def student_history(events: Sequence[Event], person: str) -> list[HistoryEntry]:
+    entries: dict[int, HistoryEntry] = {}
     for event in events:
         if what := _told(event, person, entries):
-            entries[event.number] = Entry(event.at, event.author, f"{what}: {event.reason}" if event.reason else what)
+            entries[event.number] = HistoryEntry(
+                event.at, event.author, f"{what}: {event.reason}" if event.reason else what
+            )
     return list(entries.values())
 
 
-def _told(event: Event, person: str, earlier: dict[int, Entry]) -> str | None:
+def _told(event: Event, person: str, earlier: dict[int, HistoryEntry]) -> str | None:
     match event.kind:
         case Kind.UNDONE:
             return next((f"undid “{earlier[n].what}”" for n in event.detail["events"] if n in earlier), None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tui_attend.register.events import Session, Status
-from tui_attend.text import clock, counted, duration
+from tui_attend.text import duration, format_time, pluralise
 
 _NAMES_SHOWN = 3
 
@@ -60,7 +60,7 @@ class Outage:
 
     def __str__(self) -> str:
         length = "since then" if self.ends is None else f"for {duration(self.ends - self.starts)}"
-        return f"{clock(self.starts, seconds=True)} {self.reason} {length}"
+        return f"{format_time(self.starts, seconds=True)} {self.reason} {length}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,14 +118,14 @@ class Roll:
             why = self.why_not_taken or "tui-attend was not running."
             notes.append(f"Attendance was not taken: {why} It can be marked by hand.")
         if self.state is State.INTERRUPTED and self.ended:
-            notes.append(f"The session was interrupted at {clock(self.ended)}, so nobody is absent by default.")
+            notes.append(f"The session was interrupted at {format_time(self.ended)}, so nobody is absent by default.")
         if self.unconfirmed:
             notes.append(self._unconfirmed_warning())
         pictures = sum(doubt.picture for doubt in self.doubts)
         if unsure := len(self.doubts) - pictures:
-            notes.append(f"{counted(unsure, 'unsure match', 'unsure matches')} to review.")
+            notes.append(f"{pluralise(unsure, 'unsure match', 'unsure matches')} to review.")
         if pictures:
-            notes.append(f"{counted(pictures, 'face')} to review that looked like a picture.")
+            notes.append(f"{pluralise(pictures, 'face')} to review that looked like a picture.")
         if self.outages:
             more = f"; and {len(self.outages) - 5} more" if len(self.outages) > 5 else ""
             notes.append(f"Camera gaps: {'; '.join(map(str, self.outages[:5]))}{more}.")
@@ -134,5 +134,5 @@ class Roll:
     def _unconfirmed_warning(self) -> str:
         names = [line.name for line in self.lines if not line.confirmed]
         more = f"; and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-        absences = counted(len(names), "absence is", "absences are")
+        absences = pluralise(len(names), "absence is", "absences are")
         return f"{absences} not confirmed: {'; '.join(names[:_NAMES_SHOWN])}{more}."

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from tui_attend.register.events import DECISIONS, Event, Kind, Session, Status
 from tui_attend.register.roll import Decider, Doubt, Line, Outage, Roll, State
-from tui_attend.text import clock
+from tui_attend.text import format_time
 
 WALK_THROUGH = 1.5
 """Seconds in which someone can pass the camera. A break this long leaves the unseen not confirmed."""
@@ -238,7 +238,7 @@ class _Facts:
 
     def _why_unconfirmed(self, person: str) -> str | None:
         if gap := next((gap for gap in self._breaks() if gap.starts >= self.vouched_until), None):
-            return f"{gap.reason} at {clock(gap.starts)}"
+            return f"{gap.reason} at {format_time(gap.starts)}"
         if self._stopped_early() and self.vouched_until != self.ended:
             return STOPPED_EARLY
         return UNNAMED_FACE if person in self.could_be_unnamed else None
@@ -251,7 +251,7 @@ class _Facts:
         if seen <= limit:
             return Status.PRESENT, ""
         if self.lesson_ends is not None and seen >= self.lesson_ends - LEAVING:
-            return Status.UNMARKED, f"first seen at {clock(seen)}, as the class left"
+            return Status.UNMARKED, f"first seen at {format_time(seen)}, as the class left"
         if person in self.staying:
             return Status.PRESENT, f"; not late, after {self.staying[person]}"
         came_in_a_gap = any(gap.starts < limit and seen <= (gap.ends or seen) + SETTLING for gap in self.outages)
@@ -260,7 +260,7 @@ class _Facts:
         if person in self.included and self.excluded[person].at <= limit:
             since = self.included[person]
             if since > limit or seen <= since + SETTLING:
-                return Status.PRESENT, f"; not late, recognisable only from {clock(since)}"
+                return Status.PRESENT, f"; not late, recognisable only from {format_time(since)}"
         return Status.LATE, ""
 
     def _why_unmarkable(self, person: str) -> str | None:
@@ -268,4 +268,4 @@ class _Facts:
             return f"may have stayed on from {self.staying[person]}" if self.ended and person in self.staying else None
         if person not in self.included:
             return self.excluded[person].reason
-        return f"recognisable only from {clock(self.included[person])}" if self.ended else None
+        return f"recognisable only from {format_time(self.included[person])}" if self.ended else None

@@ -152,10 +152,10 @@ class Register:
                     self._db.execute("DELETE FROM pulses WHERE session = ?", (session,))
         return numbers
 
-    def pulse(self, session: int, at: float) -> None:
+    def heartbeat(self, session: int, at: float) -> None:
         self._db.execute("INSERT OR REPLACE INTO pulses VALUES (?, ?)", (session, at))
 
-    def pulses(self) -> dict[int, float]:
+    def heartbeats(self) -> dict[int, float]:
         """The sessions that have not ended, and when each was last alive."""
         return dict(self._db.execute("SELECT session, at FROM pulses"))
 

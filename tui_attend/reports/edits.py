@@ -14,7 +14,7 @@ from tui_attend.register.rules import standing
 from tui_attend.register.store import Register
 from tui_attend.reports.typed_status import parse_status
 from tui_attend.reports.workbooks.baseline import Baseline
-from tui_attend.reports.workbooks.reading import Cell, Field
+from tui_attend.reports.workbooks.reading import EditableCell, EditableField
 
 AUTHOR = "workbook"
 LONGEST_NOTE = 2_000
@@ -25,7 +25,7 @@ class Correction:
     session: Session
     person: str
     name: str
-    field: Field
+    field: EditableField
     value: str
 
 
@@ -52,7 +52,7 @@ class SyncResult:
 
 
 def take_edits(
-    register: Register, edited: Mapping[int, Sequence[Cell]], edition: int, source: str, *, again: bool = False
+    register: Register, edited: Mapping[int, Sequence[EditableCell]], edition: int, source: str, *, again: bool = False
 ) -> SyncResult:
     """Take in a workbook's cells, which are given by session. Taking the same edits twice changes nothing.
 
@@ -74,7 +74,7 @@ def take_edits(
                     result.disputed.append(session)
                     continue
                 person, status = event.person or "", event.detail.get("status")
-                what = (Field.STATUS, status) if status else (Field.NOTE, event.reason)
+                what = (EditableField.STATUS, status) if status else (EditableField.NOTE, event.reason)
                 result.corrections.append(Correction(session, person, names[person], *what))
     return result
 
@@ -103,7 +103,7 @@ class _Merge:
             if event.detail.get("edition") == edition:
                 self._taken[event.person, event.detail["field"]].append(event)
 
-    def events_for(self, cell: Cell) -> Iterator[Event]:
+    def events_for(self, cell: EditableCell) -> Iterator[Event]:
         taken = self._taken.get((cell.person, cell.field), [])
         own = [event for event in taken if self._again and event.detail["source"] == self._source]
         before = own[-1].detail["typed"] if own else cell.written
@@ -122,7 +122,7 @@ class _Merge:
                 raise _Disputed("they were not on that session's roll")
             if cell.doubt:
                 raise _Disputed(cell.doubt)
-            if cell.field is Field.STATUS:
+            if cell.field is EditableField.STATUS:
                 yield from self._status(line, typed, before, since, detail)
             else:
                 yield from self._note(line, typed, before, detail)

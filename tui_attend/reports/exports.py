@@ -6,13 +6,13 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.files import write_atomically
-from tui_attend.people.spreadsheets import csv_bytes
 from tui_attend.register.events import Session, Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.reports.attendance import held_rolls
+from tui_attend.reports.class_folders import claim_folder, class_folder, file_mode
 from tui_attend.reports.publishing import catch_up, term_stem
-from tui_attend.reports.shelf import claim_folder, class_folder, file_mode
-from tui_attend.text import clock, counted
+from tui_attend.tabular.spreadsheets import csv_bytes
+from tui_attend.text import format_time, pluralise
 from tui_attend.workspace import Workspace
 
 MOODLE_ACRONYMS = ("P", "L", "E", "A")
@@ -44,21 +44,26 @@ def write_moodle(
         raise AttendError("Nobody has a status in that session.", "Mark the students, or confirm the roll.")
     remarks = []
     if unmarked := roll.counts[Status.UNMARKED]:
-        remarks.append(f"Left out: {counted(unmarked, 'unmarked student')}.")
+        remarks.append(f"Left out: {pluralise(unmarked, 'unmarked student')}.")
     if roll.unconfirmed:
-        absences = counted(roll.unconfirmed, "absence")
+        absences = pluralise(roll.unconfirmed, "absence")
         remarks.append(f"Left out: {absences} not confirmed. `tui-attend confirm` vouches for them.")
     identifier = "email" if all("@" in person for person, _ in rows) else "idnumber"
-    name = f"moodle_{session.day}_{clock(session.starts).replace(':', '')}.csv"
+    name = f"moodle_{session.day}_{format_time(session.starts).replace(':', '')}.csv"
     return _write(path or _in_reports(workspace, session.class_name, name), [(identifier, "status"), *rows]), remarks
 
 
 def _rows(rolls: Sequence[Roll]) -> Iterator[Sequence[object]]:
     yield "class", "session", "date", "starts", "id", "name", "status", "confirmed", "arrived", "how", "note"
     for roll in rolls:
-        about = (roll.session.class_name, roll.session.number, roll.session.day.isoformat(), clock(roll.session.starts))
+        about = (
+            roll.session.class_name,
+            roll.session.number,
+            roll.session.day.isoformat(),
+            format_time(roll.session.starts),
+        )
         for line in roll.lines if roll.state is not State.CANCELLED else ():
-            arrived = "" if line.arrived is None else clock(line.arrived, seconds=True)
+            arrived = "" if line.arrived is None else format_time(line.arrived, seconds=True)
             yield (
                 *about,
                 line.id,

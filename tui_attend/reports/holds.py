@@ -20,7 +20,7 @@ from tui_attend.register.store import Register
 from tui_attend.reports.edits import AUTHOR, SyncResult, take_edits
 from tui_attend.reports.typed_status import parse_status
 from tui_attend.reports.workbooks import labels
-from tui_attend.reports.workbooks.reading import Cell, EditedWorkbook, Field, Section, cells_by_session
+from tui_attend.reports.workbooks.reading import EditableCell, EditableField, EditedWorkbook, Section, cells_by_session
 
 WHOLE = "workbook"
 """The `field` of such an event."""
@@ -37,7 +37,10 @@ class HeldWorkbook:
     @classmethod
     def of(cls, event: Event) -> "HeldWorkbook":
         sections = [
-            Section(**section | {"cells": [Cell(who, Field(what), *texts) for who, what, *texts in section["cells"]]})
+            Section(
+                **section
+                | {"cells": [EditableCell(who, EditableField(what), *texts) for who, what, *texts in section["cells"]]}
+            )
             for section in event.detail["sections"]
         ]
         return cls(event.detail["written"], sections, event.detail["kept"])
@@ -111,14 +114,14 @@ def take_held(register: Register, event: Event, target: Session | None) -> SyncR
 def _stored_cells(section: Section) -> Iterator[list[str]]:
     """Without their doubts: to take a workbook as a whole is to go by the ID in each row."""
     for cell in section.cells:
-        if cell.typed != cell.written or (section.relabelled and cell.field is Field.STATUS):
+        if cell.typed != cell.written or (section.relabelled and cell.field is EditableField.STATUS):
             yield [cell.person, cell.field, cell.written, cell.typed]
 
 
-def _stated(section: Section) -> Iterator[Cell]:
+def _stated(section: Section) -> Iterator[EditableCell]:
     """What a section says of a session that it was not written for: every status that it shows, and new notes."""
     for cell in section.cells:
-        if cell.field is Field.NOTE:
+        if cell.field is EditableField.NOTE:
             is_stated = cell.typed not in ("", cell.written)
         else:
             is_stated = bool(meant := parse_status(cell.typed)) and meant != (Status.UNMARKED, "")
@@ -159,7 +162,7 @@ def _is_news(register: Register, section: Section) -> bool:
     for cell in _stated(section):
         if not (line := lines.get(cell.person)):
             return True
-        if cell.field is Field.NOTE:
+        if cell.field is EditableField.NOTE:
             if cell.typed != tidy(line.note):
                 return True
         elif parse_status(cell.typed) != (line.status, "") or not line.confirmed:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from tui_attend.memos import Memo
+from tui_attend.json_cache import JsonCache
 from tui_attend.register.store import Register
 from tui_attend.workspace import Workspace
 
@@ -36,8 +36,8 @@ class WorkbookIndex:
     def __init__(self, workspace: Workspace, class_name: str) -> None:
         self._workspace = workspace
         path, self._old_path = index_files(workspace, class_name)
-        self._memo = Memo(path)
-        held = self._memo.held or Memo(self._old_path).held
+        self._memo = JsonCache(path)
+        held = self._memo.held or JsonCache(self._old_path).held
         with workspace.register() as register:
             if "newest" in held and _fingerprint(register, held["newest"][0]) != held["newest"]:
                 held = {}  # the register was restored, and gives out these numbers again

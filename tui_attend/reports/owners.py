@@ -51,20 +51,22 @@ class Owner:
 
 
 @dataclass(frozen=True)
-class Claim:
+class FolderClaim:
     owner: Owner
     class_name: str
 
 
-def read_claim(folder: Path) -> Claim | None:
+def read_claim(folder: Path) -> FolderClaim | None:
     """None if there is none, or it is damaged. The folder's workbooks then tell whose it is."""
     with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
         stored = json.loads((folder / CLAIM).read_bytes())
-        return Claim(Owner(**{key: str(value) for key, value in stored["owner"].items()}), str(stored["class_name"]))
+        return FolderClaim(
+            Owner(**{key: str(value) for key, value in stored["owner"].items()}), str(stored["class_name"])
+        )
     return None
 
 
-def write_claim(folder: Path, claim: Claim) -> None:
+def write_claim(folder: Path, claim: FolderClaim) -> None:
     # Readable by all who can list the folder, since the other workspace may run as another user.
     write_atomically(folder / CLAIM, json.dumps(asdict(claim)).encode(), folder.stat().st_mode & 0o644)
 

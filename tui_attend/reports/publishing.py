@@ -12,17 +12,11 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError, explain
 from tui_attend.files import locked, replacing, stamp
-from tui_attend.people import spreadsheets
 from tui_attend.register.events import Event, Session
 from tui_attend.register.roll import State
 from tui_attend.register.store import Register
 from tui_attend.reports.attendance import attendance_of, held_rolls
-from tui_attend.reports.disputes import open_disputes
-from tui_attend.reports.edits import SyncResult, sessions_in, take_edits
-from tui_attend.reports.holds import hold_event
-from tui_attend.reports.index import Record, WorkbookIndex, digest
-from tui_attend.reports.owners import Owner
-from tui_attend.reports.shelf import (
+from tui_attend.reports.class_folders import (
     EDITED,
     claim_folder,
     class_folder,
@@ -33,7 +27,13 @@ from tui_attend.reports.shelf import (
     refuse_if_open,
     workbooks_in,
 )
+from tui_attend.reports.disputes import open_disputes
+from tui_attend.reports.edits import SyncResult, sessions_in, take_edits
+from tui_attend.reports.holds import hold_event
+from tui_attend.reports.index import Record, WorkbookIndex, digest
+from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks.reading import EditedWorkbook, cells_by_session, read_back
+from tui_attend.tabular import spreadsheets
 from tui_attend.workspace import Workspace
 
 log = logging.getLogger(__name__)

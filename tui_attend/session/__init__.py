@@ -1,1 +1,1 @@
-"""Taking attendance: the capture loop, the runner that hosts it, its client, and corrections afterwards."""
+"""Taking attendance by camera: the capture loop, the runner that hosts it, and its client."""

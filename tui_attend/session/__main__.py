@@ -14,7 +14,7 @@ from tui_attend.session.plan import Plan
 from tui_attend.workspace import Workspace
 
 
-def tell(message: channel.Message) -> None:
+def tell(message: channel.Payload) -> None:
     with suppress(OSError):  # whoever started it may be gone
         os.write(sys.stdout.fileno(), channel.encode(message))
 

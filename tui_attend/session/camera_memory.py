@@ -7,7 +7,7 @@ import numpy as np
 from tui_attend.register.roll import Roll
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.health import HealthMonitor
-from tui_attend.vision.sources.view import View
+from tui_attend.vision.sources.view import ExpectedView
 from tui_attend.workspace import Workspace
 
 MOST_OF_A_CLASS = 0.75
@@ -31,10 +31,10 @@ class CameraMemory:
             register.set_fact(self._rotation, rotation)
             register.set_fact(self._view, None)
 
-    def view(self) -> View | None:
+    def view(self) -> ExpectedView | None:
         with self._workspace.register() as register:
             kept = register.fact(self._view)
-        return View(**{name: np.array(grid) for name, grid in kept["grids"].items()}) if kept else None
+        return ExpectedView(**{name: np.array(grid) for name, grid in kept["grids"].items()}) if kept else None
 
     def learn(self, health: HealthMonitor, roll: Roll) -> None:
         """Take in how a session ended. A recording is no camera, and nothing is expected of the next one."""

@@ -13,7 +13,7 @@ from typing import Any
 from tui_attend.errors import AttendError, explain
 from tui_attend.workspace import Workspace
 
-Message = dict[str, Any]
+Payload = dict[str, Any]
 _NAME = "session.socket"
 _LONGEST_REQUEST = 4096
 
@@ -26,7 +26,7 @@ class NoRunner(AttendError):
 
 
 @contextmanager
-def serving(workspace: Workspace, answer: Callable[[Message], Message]) -> Iterator[None]:
+def serving(workspace: Workspace, answer: Callable[[Payload], Payload]) -> Iterator[None]:
     """Each client gets a thread, so that one that has stalled holds up nobody."""
 
     class Handler(socketserver.StreamRequestHandler):
@@ -53,7 +53,7 @@ def serving(workspace: Workspace, answer: Callable[[Message], Message]) -> Itera
             server.shutdown()
 
 
-def ask(workspace: Workspace, request: Message, timeout: float = 5.0) -> Message:
+def ask(workspace: Workspace, request: Payload, timeout: float = 5.0) -> Payload:
     try:
         with _address(workspace) as address, socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(timeout)
@@ -70,19 +70,19 @@ def ask(workspace: Workspace, request: Message, timeout: float = 5.0) -> Message
     return decode(reply)
 
 
-def encode(message: Message) -> bytes:
+def encode(message: Payload) -> bytes:
     return json.dumps(message).encode() + b"\n"
 
 
-def decode(line: bytes) -> Message:
+def decode(line: bytes) -> Payload:
     """Raises the other side's failure, if the message is one."""
-    message: Message = json.loads(line)
+    message: Payload = json.loads(line)
     if "cause" in message:
         raise AttendError(message["cause"], message["remedy"])
     return message
 
 
-def failure(error: BaseException) -> Message:
+def failure(error: BaseException) -> Payload:
     explained = explain(error)
     return {"cause": explained.cause, "remedy": explained.remedy}
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.files import is_locked
 from tui_attend.session import channel
-from tui_attend.session.plan import Live, Plan
-from tui_attend.session.preview import Preview
+from tui_attend.session.plan import Plan, RunnerStatus
+from tui_attend.vision.preview import Preview
 from tui_attend.workspace import Workspace
 
 STOP_TIMEOUT = 60.0
@@ -41,20 +41,20 @@ def start(workspace: Workspace, plan: Plan, progress: Callable[[int, int], None]
     raise AttendError("The session stopped before it began.", f"Its reason is at the end of {workspace.log_file}.")
 
 
-def status(workspace: Workspace) -> Live | None:
+def status(workspace: Workspace) -> RunnerStatus | None:
     try:
-        return Live(**channel.ask(workspace, {"do": "status"})["live"])
+        return RunnerStatus(**channel.ask(workspace, {"do": "status"})["live"])
     except channel.NoRunner:
         return None
 
 
-def watch(workspace: Workspace, size: tuple[int, int]) -> tuple[Live | None, Preview | None]:
+def watch(workspace: Workspace, size: tuple[int, int]) -> tuple[RunnerStatus | None, Preview | None]:
     """The status, and a preview that fits `size` in pixels."""
     try:
         reply = channel.ask(workspace, {"do": "preview", "size": size})
     except channel.NoRunner:
         return None, None
-    return Live(**reply["live"]), Preview.from_message(reply["preview"]) if "preview" in reply else None
+    return RunnerStatus(**reply["live"]), Preview.from_message(reply["preview"]) if "preview" in reply else None
 
 
 def picture(workspace: Workspace) -> bytes | None:

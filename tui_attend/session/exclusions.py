@@ -6,10 +6,10 @@ from dataclasses import replace
 from tui_attend.errors import AttendError
 from tui_attend.files import stamp
 from tui_attend.people.directory import read_directory
-from tui_attend.people.training.outcome import NO_PHOTOS
 from tui_attend.people.withdrawals import readable_withdrawals
 from tui_attend.register.store import Register
 from tui_attend.settings import Settings
+from tui_attend.training.outcome import NO_PHOTOS
 from tui_attend.workspace import Workspace
 
 

@@ -15,8 +15,8 @@ from tui_attend.register.events import Event, Kind, Session, Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
 from tui_attend.reports.publishing import Postponed, write_day
+from tui_attend.review_queue import remove_expired_crops
 from tui_attend.session.plan import Plan
-from tui_attend.session.review import remove_expired_crops
 from tui_attend.settings import Settings
 from tui_attend.text import printable
 from tui_attend.vision.sources.address import Address
@@ -40,7 +40,7 @@ def only_session(workspace: Workspace) -> Iterator[None]:
     """A workspace runs one session at a time."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(locked(workspace.session_lock, patience=1))
+            stack.enter_context(locked(workspace.session_lock, timeout=1))
         except BlockingIOError:
             raise AttendError(
                 "The camera is busy: a session is already running in this workspace.",
@@ -75,7 +75,7 @@ def begin(
             )
         due = {"until": plan.starts + 60 * plan.minutes} if plan.opens and plan.starts and plan.minutes else {}
         register.append(session.number, Event(Kind.WATCHING, now, detail=due))
-        register.pulse(session.number, now)
+        register.heartbeat(session.number, now)
     return session
 
 
@@ -149,9 +149,9 @@ def tidy_up(workspace: Workspace) -> None:
         with suppress(OSError):  # a full disk or a read-only folder must not hinder the command
             chore(workspace)
     with workspace.register() as register:
-        unfinished = register.pulses()
+        unfinished = register.heartbeats()
     if unfinished and not is_locked(workspace.session_lock):
-        with suppress(BlockingIOError), locked(workspace.session_lock, patience=0):
+        with suppress(BlockingIOError), locked(workspace.session_lock, timeout=0):
             _settle_interrupted(workspace)
 
 
@@ -169,7 +169,7 @@ def _sweep_daily(workspace: Workspace) -> None:
 def _settle_interrupted(workspace: Workspace) -> None:
     """Only with the session lock held, which proves that no runner is alive."""
     with workspace.register() as register:
-        for number, alive in register.pulses().items():
+        for number, alive in register.heartbeats().items():
             captured = [event.at for event in register.events(number) if event.kind is Kind.SEEN]
             register.append(number, Event(Kind.INTERRUPTED, max([alive, *captured])))
             session = register.session(number)

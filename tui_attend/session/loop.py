@@ -5,10 +5,10 @@ import time
 from collections import deque
 from dataclasses import replace
 
-from tui_attend.people.training.outcome import Training
 from tui_attend.session.photo_recogniser import PhotoRecogniser
 from tui_attend.session.plan import PAUSED
 from tui_attend.session.recorder import Recorder
+from tui_attend.training.outcome import Training
 from tui_attend.vision.faces import Image
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import FaceInView

@@ -29,7 +29,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Live:
+class RunnerStatus:
     class_name: str
     source: str
     engine: str

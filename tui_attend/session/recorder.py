@@ -10,17 +10,17 @@ import cv2
 from tui_attend.errors import explain
 from tui_attend.files import private_folder, write_atomically
 from tui_attend.people.crops import crop_path
-from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.register.store import Register
 from tui_attend.session.exclusions import Exclusions
-from tui_attend.text import counted
+from tui_attend.text import pluralise
+from tui_attend.training.outcome import Training
 from tui_attend.vision.faces import Image
 from tui_attend.vision.sightings import Doubtful, Recognised, Sighting
 from tui_attend.vision.sources.frame import Trouble
 from tui_attend.workspace import Workspace
 
-PULSE_EVERY = 5.0
+HEARTBEAT_EVERY = 5.0
 CONSENT_EVERY = 0.5
 DOUBTS_FOR_A_CANDIDATE = 2
 """Keeps the review queue short when one unsure face comes and goes all lesson. Further ones count as unrecognised."""
@@ -41,7 +41,7 @@ class Recorder:
         self._doubts: Counter[frozenset[str]] = Counter()
         self._trouble: str | None = None
         self._exclusions = Exclusions(workspace, register)
-        self._next_pulse = self._next_consent = self._now = 0.0
+        self._next_heartbeat = self._next_consent = self._now = 0.0
         for event in register.events(session.number):  # a resumed session has some
             if event.person and event.kind in (Kind.EXCLUDED, Kind.INCLUDED):
                 self._excluded[event.person] = event.reason or None
@@ -94,7 +94,7 @@ class Recorder:
         """Check `saved` afterwards, and `flush` until it is."""
         self._heed_consent()
         self._add(Event(kind, self._origin + at))
-        self._next_pulse = self._next_consent = float("inf")
+        self._next_heartbeat = self._next_consent = float("inf")
         self.flush(at)
 
     @property
@@ -108,12 +108,12 @@ class Recorder:
                 self._next_consent = at + CONSENT_EVERY
                 self._heed_consent()
             self._write()
-            if at >= self._next_pulse:
-                self._register.pulse(self._session.number, self._origin + at)
-                self._next_pulse = at + PULSE_EVERY
+            if at >= self._next_heartbeat:
+                self._register.heartbeat(self._session.number, self._origin + at)
+                self._next_heartbeat = at + HEARTBEAT_EVERY
             self.failure = None
         except sqlite3.OperationalError as error:
-            marks = counted(len(self._first_seen.keys() - self._on_disk), "mark is", "marks are")
+            marks = pluralise(len(self._first_seen.keys() - self._on_disk), "mark is", "marks are")
             self.failure = f"{marks} waiting to be saved. {explain(error)}"
 
     def _doubt(self, doubt: Doubtful, seen: float) -> None:

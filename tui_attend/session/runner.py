@@ -15,21 +15,21 @@ from pathlib import Path
 import cv2
 
 from tui_attend.errors import AttendError, explain
-from tui_attend.people.training.background import BackgroundTraining
-from tui_attend.people.training.outcome import Training
-from tui_attend.people.training.studying import Progress
-from tui_attend.people.training.trainer import Trainer
+from tui_attend.progress import Progress
 from tui_attend.register.events import Kind, Session
 from tui_attend.reports.publishing import Postponed, day_name, write_day
+from tui_attend.review_queue import remove_spent_crops
 from tui_attend.session import channel, lifecycle
 from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.session.exclusions import privacy_state
 from tui_attend.session.loop import CaptureLoop
 from tui_attend.session.photo_recogniser import PhotoRecogniser
-from tui_attend.session.plan import Live, Plan
-from tui_attend.session.preview import Preview
+from tui_attend.session.plan import Plan, RunnerStatus
 from tui_attend.session.recorder import Recorder
-from tui_attend.session.review import remove_spent_crops
+from tui_attend.training.background import BackgroundTraining
+from tui_attend.training.outcome import Training
+from tui_attend.training.trainer import Trainer
+from tui_attend.vision.preview import Preview
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Source
@@ -54,7 +54,7 @@ class Runner:
         self._workspace, self._plan, self._clock, self._open_source = workspace, plan, clock, open_source
         self._address, self._remark = Address.parse(plan.source), remark
         self._settings, self._reports = workspace.settings(), workspace.reports / plan.class_name
-        self._live = Live(plan.class_name, self._address.label, self._settings.engine, os.getpid())
+        self._live = RunnerStatus(plan.class_name, self._address.label, self._settings.engine, os.getpid())
         self._stop, self._ending = threading.Event(), Kind.ENDED
         self._leaving = threading.Event()
         self._unsaved: str | None = None
@@ -191,7 +191,7 @@ class Runner:
 
         return report
 
-    def _status(self) -> Live:
+    def _status(self) -> RunnerStatus:
         """Gathered when asked for, so that it is right even while a shared folder holds up the workbook's thread."""
         live, loop, recorder, retraining = self._live, self._loop, self._recorder, self._retraining
         if not (loop and retraining):
@@ -205,7 +205,7 @@ class Runner:
             failure=(recorder and recorder.failure) or retraining.failure or self._workbook_failure,
         )
 
-    def _answer(self, request: channel.Message) -> channel.Message:
+    def _answer(self, request: channel.Payload) -> channel.Payload:
         loop = self._loop
         if request["do"] == "stop":
             self.stop(interrupted=request["interrupted"])
@@ -215,7 +215,7 @@ class Runner:
             return {"workbook": str(self._outcome.result()), "postponed": self.postponed}
         if loop and request["do"] == "pause":
             loop.paused = bool(request["paused"])
-        reply: channel.Message = {"live": asdict(self._status())}
+        reply: channel.Payload = {"live": asdict(self._status())}
         if loop and request["do"] in ("preview", "picture"):
             loop.watch()
             if (image := loop.image) is not None and request["do"] == "preview":

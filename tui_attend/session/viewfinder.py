@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tui_attend.errors import AttendError
 from tui_attend.session.camera_memory import CameraMemory
-from tui_attend.session.preview import Preview
 from tui_attend.vision.engines import load_engine
 from tui_attend.vision.models import models_folder, require_models
+from tui_attend.vision.preview import Preview
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.health import HealthMonitor
 from tui_attend.vision.sources.opening import open_source

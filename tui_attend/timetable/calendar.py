@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from tui_attend.errors import AttendError
-from tui_attend.text import clock
+from tui_attend.text import format_time
 from tui_attend.timetable.entries import Entry, Lesson, Period
 
 OPENS_EARLY = 600.0
@@ -32,7 +32,7 @@ class Slot:
         return date.fromtimestamp(self.starts)
 
     def __str__(self) -> str:
-        return f"{self.class_name}, {self.day:%a} {self.day} {clock(self.starts)}-{clock(self.ends)}"
+        return f"{self.class_name}, {self.day:%a} {self.day} {format_time(self.starts)}-{format_time(self.ends)}"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, write_atomically
 from tui_attend.people.directory import read_directory
-from tui_attend.people.spreadsheets import decoded
+from tui_attend.tabular.spreadsheets import decoded
 from tui_attend.timetable.calendar import Timetable
 from tui_attend.timetable.entries import Entry, Lesson, Period
 from tui_attend.timetable.lines import comment_of, parse_line

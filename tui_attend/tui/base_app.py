@@ -11,20 +11,20 @@ from rich.text import Text
 from textual.theme import BUILTIN_THEMES
 
 from tui_attend.errors import AttendError
-from tui_attend.session.plan import Live
+from tui_attend.privacy.erasure import finish_erasures
+from tui_attend.session.plan import RunnerStatus
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.dialogs.working import Progress, Working
+from tui_attend.tui.dialogs.working import ProgressMeter, Working
 from tui_attend.tui.key_queue import KeyQueueApp
 from tui_attend.tui.page import Page
 from tui_attend.tui.publisher import Publisher
-from tui_attend.tui.state import State, StateReader
+from tui_attend.tui.state import AppState, StateReader
 from tui_attend.tui.styles import Piece, styled
 from tui_attend.tui.textual_patches import QuietCrashApp
-from tui_attend.upkeep.erasure import finish_erasures
 from tui_attend.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tui_attend.people.training.background import BackgroundTraining
+    from tui_attend.training.background import BackgroundTraining
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -36,7 +36,7 @@ SHOW_PROGRESS_AFTER = 0.25
 class HomeScreen(Protocol):
     """What the app and the views need of `Home`, which imports them and so cannot be imported by them."""
 
-    def follow(self, before: State) -> None: ...
+    def follow(self, before: AppState) -> None: ...
     def say(self, message: Text) -> None: ...
     def forget_message(self) -> None: ...
     def show_keys(self) -> None: ...
@@ -52,8 +52,8 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
         self.workspace = workspace
         self.publisher = Publisher(workspace)
         self.retraining: BackgroundTraining | None = None
-        self.state = State()
-        self.live: Live | None = None
+        self.state = AppState()
+        self.live: RunnerStatus | None = None
         self._reader, self._opened = StateReader(workspace), False
         self._pool = ThreadPoolExecutor(thread_name_prefix="work")
 
@@ -71,9 +71,9 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
         finally:
             await self.reread()
 
-    async def work(self, title: str, long: Callable[[Progress], T], *, cancellable: bool = False) -> T:
+    async def work(self, title: str, long: Callable[[ProgressMeter], T], *, cancellable: bool = False) -> T:
         """Like `do`, with a progress bar."""
-        progress = Progress()
+        progress = ProgressMeter()
         future = self._pool.submit(long, progress)
         if not (await asyncio.to_thread(wait, [future], SHOW_PROGRESS_AFTER)).done:
             await self.ask(Working(title, progress, future.done, cancellable=cancellable))
@@ -112,10 +112,10 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
         with suppress(AttendError, OSError):
             finished = await asyncio.to_thread(finish_erasures, self.workspace)
         if self.state.settings.erase_leavers_after_days:
-            from tui_attend.upkeep.leavers import apply_retention
+            from tui_attend.privacy.leavers import apply_retention
 
             with suppress(AttendError, OSError):  # `doctor` tells of what stands in its way
-                erased = await self.work("Looking for leavers", lambda _: apply_retention(self.workspace, patience=0))
+                erased = await self.work("Looking for leavers", lambda _: apply_retention(self.workspace, timeout=0))
         self.run_worker(self._follow(), group="following")
         if finished:
             await self.ask(Message("An erasure is finished", *finished.lines()))
@@ -137,7 +137,7 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
             await asyncio.sleep(READ_EVERY)
 
     def _start_training(self) -> None:
-        from tui_attend.people.training.background import BackgroundTraining  # loads OpenCV
+        from tui_attend.training.background import BackgroundTraining  # loads OpenCV
 
         self.retraining = BackgroundTraining(self.workspace, self._reader.trained)
         self.retraining.start()

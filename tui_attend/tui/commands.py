@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 Action = Callable[[Any], Coroutine[Any, Any, None]]
-Condition = Callable[[Any], object]
+Predicate = Callable[[Any], object]
 A = TypeVar("A", bound=Action)
 
 _NAMES = {"enter": "Enter", "escape": "Esc", "space": "Space", "tab": "Tab", "up": "Up", "ctrl+p": "^P", "ctrl+c": "^C"}
@@ -18,8 +18,8 @@ class Command:
     label: str
     """A word for the key bar. Empty to stay out of it."""
     about: str
-    when: Condition
-    featured: Condition
+    when: Predicate
+    featured: Predicate
     """Whether it belongs in the key bar just now. The key works either way."""
     on_row: bool
     """Whether it acts at once on the row under a cursor, which the palette cannot show from another view."""
@@ -45,7 +45,7 @@ def _always(_: object) -> bool:
 
 
 def command(
-    keys: str, label: str, about: str, when: Condition = _always, featured: Condition = _always, on_row: bool = False
+    keys: str, label: str, about: str, when: Predicate = _always, featured: Predicate = _always, on_row: bool = False
 ) -> Callable[[A], A]:
     """Offer this method on any of `keys`, which are parted by spaces, while `when` holds of its owner."""
 

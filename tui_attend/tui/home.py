@@ -15,7 +15,7 @@ from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
 from tui_attend.tui.help import open_palette, show_help
 from tui_attend.tui.page import Page
-from tui_attend.tui.state import State
+from tui_attend.tui.state import AppState
 from tui_attend.tui.styles import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
 from tui_attend.tui.views.arrivals import announce_arrivals
 from tui_attend.tui.views.live import LiveView
@@ -27,7 +27,7 @@ from tui_attend.tui.views.timetable import TimetableView
 from tui_attend.tui.views.upkeep import UpkeepView
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.key_bar import KeyBar
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 
 VIEWS: list[type[View]] = [LiveView, PeopleView, RegisterView, ReviewView, ReportsView, TimetableView, UpkeepView]
 MESSAGE_SECONDS = 5
@@ -42,7 +42,7 @@ class Home(Page[None]):
         super().__init__()
         self.views: dict[type[View], View] = {LiveView: LiveView()}
         self.view = self.views[LiveView]
-        self._tabs, self._status = Line(id="tabs"), Line(id="status")
+        self._tabs, self._status = TextLine(id="tabs"), TextLine(id="status")
         self._banner, self._warning = Static(id="banner"), ""
         self._message, self._message_until = Text(), 0.0
 
@@ -74,7 +74,7 @@ class Home(Page[None]):
         await self.view.loaded()
         return self.view
 
-    def follow(self, before: State) -> None:
+    def follow(self, before: AppState) -> None:
         """Bring the screen up to date after each reading of the workspace."""
         if self.app.state is not before:
             announce_arrivals(self.app, before.roll)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tui_attend.errors import AttendError
-from tui_attend.session.preview import Preview
+from tui_attend.vision.preview import Preview
 from tui_attend.workspace import Workspace
 
 SIZE = (160, 160)
@@ -14,8 +14,8 @@ MARGIN = 1.45
 def portrait(workspace: Workspace, path: Path, *, whole: bool = False) -> Preview:
     """Preview a photo's main face, or all of it if it has none. Raises UnusablePhoto if it cannot be read."""
     from tui_attend.vision.engines import load_engine
+    from tui_attend.vision.image_files import read_photo
     from tui_attend.vision.models import models_folder
-    from tui_attend.vision.photos import read_photo
     from tui_attend.vision.stills import upright_portrait
 
     image = read_photo(path)

@@ -4,10 +4,10 @@ import logging
 import threading
 import time
 
+from tui_attend.actions import corrections
 from tui_attend.errors import AttendError, explain
 from tui_attend.register.events import Session
 from tui_attend.reports.publishing import catch_up
-from tui_attend.session import corrections
 from tui_attend.workspace import Workspace
 
 QUIET = 0.7

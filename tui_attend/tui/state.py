@@ -3,27 +3,27 @@
 import threading
 from dataclasses import dataclass, field, replace
 
+from tui_attend.classes import sync_classes
 from tui_attend.errors import explain
 from tui_attend.files import stamp
 from tui_attend.people.directory import read_directory
 from tui_attend.people.rosters.folder import Rosters, archived_rosters
-from tui_attend.people.training.outcome import Training
 from tui_attend.register.events import Consent
 from tui_attend.register.roll import Roll
 from tui_attend.register.store import Register, Revision
 from tui_attend.reports.disputes import Dispute, open_disputes
+from tui_attend.review_queue import PendingMatch, review_queue
+from tui_attend.service.status import ServiceStatus, serving
 from tui_attend.session import client
 from tui_attend.session.lifecycle import tidy_up
-from tui_attend.session.plan import Live
-from tui_attend.session.review import Waiting, review_queue
+from tui_attend.session.plan import RunnerStatus
 from tui_attend.settings import Settings
-from tui_attend.upkeep.classes import sync_classes
-from tui_attend.upkeep.serving import Serving, serving
+from tui_attend.training.outcome import Training
 from tui_attend.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class AppState:
     ready: bool = False
     """False until the workspace has been read."""
     settings: Settings = field(default_factory=Settings)
@@ -34,9 +34,9 @@ class State:
     consents: dict[str, Consent] = field(default_factory=dict)
     roll: Roll | None = None
     """Of the running session, or else of the latest."""
-    queue: list[Waiting] = field(default_factory=list)
+    queue: list[PendingMatch] = field(default_factory=list)
     disputes: list[Dispute] = field(default_factory=list)
-    serving: Serving | None = None
+    serving: ServiceStatus | None = None
 
     def flag(self, person: str) -> str:
         """Empty also while someone new has yet to be trained."""
@@ -52,8 +52,8 @@ class StateReader:
         self._roster_files: object = None
         self._revision: Revision | None = None
         self._queued_up_to: int | None = None
-        self.state = State()
-        self.live: Live | None = None
+        self.state = AppState()
+        self.live: RunnerStatus | None = None
         self.failure: str | None = None
         self.training: Training | None = None
 
@@ -112,7 +112,7 @@ class StateReader:
         self._revision = revision
         return changes
 
-    def _queue(self, register: Register, newest: int) -> list[Waiting]:
+    def _queue(self, register: Register, newest: int) -> list[PendingMatch]:
         """Only sessions with new events are worked out again."""
         since = self._queued_up_to if self._queued_up_to and self._queued_up_to < newest else 0
         changed = register.sessions_changed_since(since) if since else None

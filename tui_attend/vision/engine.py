@@ -106,7 +106,7 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Eyesight:
+class QualityLimits:
     """What a look is worth. Each pair runs from where it is worth nothing to where it is worth all."""
 
     width: tuple[float, float] = (16, 48)
@@ -150,7 +150,7 @@ class Engine:
     descriptor: Descriptor
     matcher: Matcher
     thresholds: Thresholds
-    eyesight: Eyesight = Eyesight()
+    quality_limits: QualityLimits = QualityLimits()
     pace: Pace = Pace()
     proposes_only: bool = False
     """Too error-prone to mark anybody: its matches wait for review."""

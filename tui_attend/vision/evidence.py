@@ -19,7 +19,7 @@ DETAILED = 0.6  # clarity, from which a stranger scores as high as in the best o
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Observation:
     description: Vector
     embedding: Vector
     match: Match | None
@@ -32,7 +32,7 @@ class Look:
     @classmethod
     def of(
         cls, engine: Engine, gallery: Gallery, description: Vector, quality: float, since: float, clarity: float = 1.0
-    ) -> "Look":
+    ) -> "Observation":
         embedding = gallery.embed(engine, description)
         return cls(description, embedding, gallery.match(engine, embedding), quality, since, clarity)
 
@@ -45,12 +45,12 @@ class Evidence:
 
     def __init__(self, engine: Engine, gallery: Gallery) -> None:
         self._engine, self._gallery = engine, gallery
-        self.looks: list[Look] = []
+        self.looks: list[Observation] = []
         self.tries = 0
         self.mean: Vector | None = None
         self.match: Match | None = None
 
-    def add(self, look: Look) -> None:
+    def add(self, look: Observation) -> None:
         self.tries += 1
         self._weigh([*self.looks, look])
 
@@ -63,7 +63,7 @@ class Evidence:
         if self.looks:
             self._weigh(
                 [
-                    Look.of(self._engine, gallery, old.description, old.quality, old.since, old.clarity)
+                    Observation.of(self._engine, gallery, old.description, old.quality, old.since, old.clarity)
                     for old in self.looks
                 ]
             )
@@ -71,7 +71,7 @@ class Evidence:
     def likeness(self, embedding: Vector) -> float:
         return -1.0 if self.mean is None else float(self.mean @ embedding)
 
-    def contradicts(self, look: Look, *, broken: bool) -> bool:
+    def contradicts(self, look: Observation, *, broken: bool) -> bool:
         """Whether a look shows somebody else. After a break in the track, it has to show that it does not."""
         limits, old, new = self._engine.thresholds, self.match, look.match
         if old and new and old.score >= limits.review and new.score >= limits.review:
@@ -98,7 +98,7 @@ class Evidence:
         """Clearly seen, and nobody in the gallery."""
         return self.weight >= 0.8 and not self.promising
 
-    def support(self) -> list[Look]:
+    def support(self) -> list[Observation]:
         """The looks that favour the best match, each on its own."""
         limits = self._engine.thresholds
         person = self.match.person if self.match else None
@@ -149,7 +149,7 @@ class Evidence:
         poorness = 1 - max(look.quality for look in self.looks)
         return self.match.score >= threshold - self._engine.thresholds.leeway * poorness
 
-    def _weigh(self, looks: list[Look]) -> None:
+    def _weigh(self, looks: list[Observation]) -> None:
         while len(looks) > MOST_LOOKS:
             claims = _worth(looks) / FADING ** np.arange(len(looks))
             del looks[int(claims[:-1].argmin())]
@@ -172,7 +172,7 @@ def not_ruled_out(limits: Thresholds, match: Match, quality: float) -> frozenset
     return frozenset(person for person, score in match.scores.items() if score >= bar)
 
 
-def _worth(looks: list[Look]) -> Vector:
+def _worth(looks: list[Observation]) -> Vector:
     """Each look's quality, shared with the looks that repeat it: ten of one pose say little more than one."""
     embeddings = np.stack([look.embedding for look in looks])
     repeats = (np.maximum(embeddings @ embeddings.T, 0) ** REPEATING).sum(1)

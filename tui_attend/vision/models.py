@@ -3,13 +3,13 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from tui_attend.errors import AttendError
 from tui_attend.files import SHARED_FILE, write_atomically
+from tui_attend.progress import Progress
 from tui_attend.vision.engines import ENGINES, require_engine
 
 STALL = 6.0
@@ -55,9 +55,6 @@ MINIFASNET = ModelFile(
 )
 FILES = (YUNET, SFACE, MINIFASNET)
 """Those that are needed come first, so that a failure to get the others leaves them in place."""
-
-Progress = Callable[[int, int], None]
-"""Told how many bytes have come, and of how many."""
 
 
 def models_folder() -> Path:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from tui_attend.vision.engine import Eyesight
+from tui_attend.vision.engine import QualityLimits
 from tui_attend.vision.faces import Box, Face, Image, Vector, unit
 from tui_attend.vision.geometry import grey
 
@@ -12,21 +12,21 @@ USABLE = 0.05
 _STEPS = np.sqrt([1, 1, 2, 2])  # across, down and along the diagonals
 
 
-def quality(eyesight: Eyesight, image: Image, face: Face, crop: Image) -> float:
+def quality(quality_limits: QualityLimits, image: Image, face: Face, crop: Image) -> float:
     """From 0 to 1."""
     height, width = image.shape[:2]
     inside = face.box.overlap(Box(0, 0, width, height))
     return (
-        clarity(eyesight, face, crop)
-        * _ramp(face.confidence, eyesight.confidence)
-        * _ramp(turn(face), eyesight.turn)
+        clarity(quality_limits, face, crop)
+        * _ramp(face.confidence, quality_limits.confidence)
+        * _ramp(turn(face), quality_limits.turn)
         * _ramp(inside, (0.6, 0.9))
     )
 
 
-def clarity(eyesight: Eyesight, face: Face, crop: Image) -> float:
+def clarity(quality_limits: QualityLimits, face: Face, crop: Image) -> float:
     """From 0 to 1: how much detail there is. A small face is also a soft one, so only the worse of the two counts."""
-    return min(_ramp(face.box.width, eyesight.width), _ramp(sharpness(crop), eyesight.sharpness))
+    return min(_ramp(face.box.width, quality_limits.width), _ramp(sharpness(crop), quality_limits.sharpness))
 
 
 def turn(face: Face) -> float:

@@ -5,20 +5,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tui_attend.vision.engine import Engine
-from tui_attend.vision.evidence import Evidence, Look
+from tui_attend.vision.evidence import Evidence, Observation
 from tui_attend.vision.faces import Face, Image, Vector
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.liveness import has_colour
 from tui_attend.vision.motion import CELL
 from tui_attend.vision.quality import USABLE, appearance, clarity, quality
-from tui_attend.vision.scenery import Scenery, View
+from tui_attend.vision.scenery import Scenery, SceneryFrame
 from tui_attend.vision.sightings import FaceInView, Recognised, Sighting, review_crop
 from tui_attend.vision.tracking import Track, Tracker
 from tui_attend.vision.unnamed import Unnamed
 from tui_attend.vision.visits import Visit
 
 
-class Chance(NamedTuple):
+class FaceCandidate(NamedTuple):
     """A face that is worth describing in this frame."""
 
     track: Track
@@ -49,7 +49,7 @@ class Recogniser:
         sightings = self.finish() if image.shape != self._shape or at < self._last else []
         if image.shape != self._shape or at < self._scenery.latest:
             self._scenery = Scenery()
-        self._shape, self._last, view = image.shape, at, View(image, at)
+        self._shape, self._last, view = image.shape, at, SceneryFrame(image, at)
         self._colour = self._colour or has_colour(image)
         self._tracker.update(image, at)
         for track in [track for track in self._visits if track not in self._tracker.tracks]:
@@ -89,7 +89,7 @@ class Recogniser:
     def in_view(self) -> list[FaceInView]:
         return [visit.shown for track, visit in self._visits.items() if not track.misses and not visit.fixed]
 
-    def _glance(self, view: View, track: Track) -> Chance | None:
+    def _glance(self, view: SceneryFrame, track: Track) -> FaceCandidate | None:
         image, at = view.image, view.at
         if track.seen != at:
             return None
@@ -97,7 +97,9 @@ class Recogniser:
             self._visits[track] = self._begin(track, at)
         visit = self._visits[track]
         crop = self._engine.aligner.align(image, track.face)
-        chance = Chance(track, crop, appearance(crop), quality(self._engine.eyesight, image, track.face, crop))
+        chance = FaceCandidate(
+            track, crop, appearance(crop), quality(self._engine.quality_limits, image, track.face, crop)
+        )
         visit.notice(at, track.face.box, chance.appearance, returned=track.returned, jumped=track.jumped)
         was_live = visit.live
         if visit.person is None:
@@ -105,7 +107,7 @@ class Recogniser:
         came_alive = visit.live and not was_live and visit.evidence.convincing
         return chance if chance.quality >= USABLE and (came_alive or visit.wants_look(chance.quality)) else None
 
-    def _check_life(self, view: View, visit: Visit, face: Face) -> None:
+    def _check_life(self, view: SceneryFrame, visit: Visit, face: Face) -> None:
         """Note whether the face has moved, and whether it looks like a picture."""
         if still := self._scenery.still_at(view, visit.box, visit.spot):
             visit.spot = still
@@ -135,17 +137,17 @@ class Recogniser:
         box = track.face.box
         return Visit(self._engine, Evidence(self._engine, self._gallery), since, track.seen, box, box)
 
-    def _urgency(self, chance: Chance) -> tuple[bool, float]:
+    def _urgency(self, chance: FaceCandidate) -> tuple[bool, float]:
         """First the faces that one more look may settle; then whoever has waited longest."""
         visit = self._visits[chance.track]
         return not visit.nearly_named, visit.looked
 
-    def _look(self, view: View, chance: Chance) -> list[Sighting]:
+    def _look(self, view: SceneryFrame, chance: FaceCandidate) -> list[Sighting]:
         image, at = view.image, view.at
         engine, track, visit = self._engine, chance.track, self._visits[chance.track]
         description = engine.descriptor.describe(chance.crop)
-        detail = clarity(engine.eyesight, track.face, chance.crop)
-        look = Look.of(engine, self._gallery, description, chance.quality, visit.since, detail)
+        detail = clarity(engine.quality_limits, track.face, chance.crop)
+        look = Observation.of(engine, self._gallery, description, chance.quality, visit.since, detail)
         sightings = []
         if visit.evidence.contradicts(look, broken=visit.broken):
             visit.until = at if visit.changed is None else visit.changed

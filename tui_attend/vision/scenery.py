@@ -71,7 +71,7 @@ class Backdrop:
         return np.asarray(fit * (1, 1, self.scale), np.float64)
 
 
-class View:
+class SceneryFrame:
     """One frame, with the work on it that all its faces share."""
 
     def __init__(self, image: Image, at: float) -> None:
@@ -82,7 +82,7 @@ class View:
         return Backdrop(self.image)
 
 
-class Change(Enum):
+class PatchChange(Enum):
     NONE = auto()
     MOVED = auto()
     """The same face, in another place."""
@@ -93,49 +93,49 @@ class Change(Enum):
 class Anchor:
     """How the place of a face looked in one frame."""
 
-    def __init__(self, view: View, box: Box) -> None:
+    def __init__(self, view: SceneryFrame, box: Box) -> None:
         self.box, self.at, self._backdrop = box, view.at, view.backdrop
         self._patch = self._cut(view, _STEADY)
 
-    def change(self, view: View) -> Change:
+    def change(self, view: SceneryFrame) -> PatchChange:
         change = self._compare(view, _STEADY, 0)
-        if change is Change.NONE or (camera := self._backdrop.movement_to(view.backdrop, self.box)) is _STEADY:
+        if change is PatchChange.NONE or (camera := self._backdrop.movement_to(view.backdrop, self.box)) is _STEADY:
             return change
         shake = math.dist(camera @ (*self.box.centre, 1), self.box.centre)
         despite_shake = self._compare(view, camera, min(shake, SHAKE_ERROR * view.backdrop.scale + shake / 10))
-        return change if despite_shake is Change.MOVED else despite_shake
+        return change if despite_shake is PatchChange.MOVED else despite_shake
 
-    def _cut(self, view: View, camera: Transform) -> Image:
+    def _cut(self, view: SceneryFrame, camera: Transform) -> Image:
         x, y = camera @ (*self.box.centre, 1)
         zoom, roll = math.hypot(*camera[:, 0]), math.degrees(math.atan2(camera[1, 0], camera[0, 0]))
         to_patch = similarity((x, y), (PATCH / 2, PATCH / 2), FACE / self.box.width / zoom, roll)
         return _without_light(grey(resample(view.image, to_patch, (PATCH, PATCH))))
 
-    def _compare(self, view: View, camera: Transform, slack: float) -> Change:
+    def _compare(self, view: SceneryFrame, camera: Transform, slack: float) -> PatchChange:
         """With the face where the camera's movement puts it, give or take `slack` pixels."""
         patch, margin, slack = self._cut(view, camera), (PATCH - FACE) // 2, slack * FACE / self.box.width
         likeness = cv2.matchTemplate(patch, self._patch[margin:-margin, margin:-margin], cv2.TM_CCOEFF_NORMED)
         _, best, _, place = cv2.minMaxLoc(likeness)
         if best < SAME_FACE:
-            return Change.OTHER
+            return PatchChange.OTHER
         if math.dist(place, (margin, margin)) > BEYOND_FLOW + slack:
-            return Change.MOVED
+            return PatchChange.MOVED
         found, grain = _flow(self._patch, patch, _GRID, levels=0)
         shifted = (
             np.linalg.norm(found - _GRID, axis=1) > np.interp(np.sort(grain)[AGREEING], GRAIN, LEAST_SHIFT) + slack
         )
         # A passer-by who hides part of a picture drags the points there along, but they no longer look the same.
         if np.count_nonzero(shifted & (grain < GRAIN[-1])) >= len(_GRID) - AGREEING:
-            return Change.MOVED
-        return Change.NONE if np.count_nonzero(~shifted) > AGREEING else Change.OTHER
+            return PatchChange.MOVED
+        return PatchChange.NONE if np.count_nonzero(~shifted) > AGREEING else PatchChange.OTHER
 
 
 class Spot:
     """A place where a face has stayed put."""
 
-    def __init__(self, view: View, box: Box) -> None:
+    def __init__(self, view: SceneryFrame, box: Box) -> None:
         self.since = self.until = view.at
-        self.change = Change.NONE
+        self.change = PatchChange.NONE
         """When it was last checked."""
         self.anchor = Anchor(view, box)
         self._altered: Anchor | None = None  # how it has looked since it changed without moving
@@ -147,25 +147,25 @@ class Spot:
 
     @property
     def scenery(self) -> bool:
-        return self.fixed or (self.change is Change.NONE and self.until - self.since >= KEPT_STILL)
+        return self.fixed or (self.change is PatchChange.NONE and self.until - self.since >= KEPT_STILL)
 
-    def unchanged(self, view: View, box: Box) -> bool:
+    def unchanged(self, view: SceneryFrame, box: Box) -> bool:
         """Check the spot, about where a face is now."""
         self.change = self.anchor.change(view)
-        if self.change is Change.NONE:
+        if self.change is PatchChange.NONE:
             self.until, self._altered, self._moves = view.at, None, 0
             if view.at - self.anchor.at >= RENEWED:
                 self.anchor = Anchor(view, box)
-        return self.change is Change.NONE
+        return self.change is PatchChange.NONE
 
-    def left(self, view: View, box: Box) -> bool:
+    def left(self, view: SceneryFrame, box: Box) -> bool:
         """Whether the face, which has just been checked and had changed, has now shown that it moves."""
-        change = self._altered.change(view) if self._altered and self.change is Change.OTHER else self.change
-        if change is Change.OTHER and self.until == self.since:  # it may have been half hidden when first found
+        change = self._altered.change(view) if self._altered and self.change is PatchChange.OTHER else self.change
+        if change is PatchChange.OTHER and self.until == self.since:  # it may have been half hidden when first found
             self.anchor, self.since, self.until = Anchor(view, box), view.at, view.at
-        elif change is Change.OTHER:
+        elif change is PatchChange.OTHER:
             self._altered = Anchor(view, box)
-        self._moves += change is Change.MOVED
+        self._moves += change is PatchChange.MOVED
         return self._moves >= (MOVES_OF_FIXED if self.fixed else 1)
 
 
@@ -180,18 +180,18 @@ class Scenery:
         """When a spot was last seen unchanged."""
         return max((spot.until for spot in self._spots), default=-math.inf)
 
-    def still_at(self, view: View, box: Box, own: Spot | None) -> Spot | None:
+    def still_at(self, view: SceneryFrame, box: Box, own: Spot | None) -> Spot | None:
         """The spot in which this face has stayed put, if any: its track's `own`, or another track's."""
         self._spots = [spot for spot in self._spots if view.at - spot.until < (FORGOTTEN if spot.fixed else FIXED)]
         near = [spot for spot in self._spots if spot is not own and spot.anchor.box.overlap(box) > 0.5]
         candidates = sorted([*near, own] if own else near, key=lambda spot: spot.since)
         return next((spot for spot in candidates if spot.unchanged(view, box)), None)
 
-    def add(self, view: View, box: Box) -> Spot:
+    def add(self, view: SceneryFrame, box: Box) -> Spot:
         self._spots.append(Spot(view, box))
         return self._spots[-1]
 
-    def has_moved(self, view: View, spot: Spot, entry: Box, box: Box) -> bool:
+    def has_moved(self, view: SceneryFrame, spot: Spot, entry: Box, box: Box) -> bool:
         """Whether a face that came into view at `entry`, and is not still at `box`, has shown that it moves."""
         left = spot.left(view, box)
         travelled = math.dist(entry.centre, box.centre) > TRAVEL * box.width

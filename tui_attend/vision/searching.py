@@ -25,7 +25,7 @@ _JOIN = np.ones((5, 5), np.uint8)
 class Searcher:
     def __init__(self, engine: Engine, grid: tuple[int, ...], at: float) -> None:
         self._detector, self._pace = engine.detector, engine.pace
-        self._finest = engine.eyesight.width[0]
+        self._finest = engine.quality_limits.width[0]
         self._owed = np.zeros(grid, bool)
         self._tiles: deque[Box] = deque()
         self._next_sweep = self._next_full_sweep = at

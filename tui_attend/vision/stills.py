@@ -11,7 +11,7 @@ from tui_attend.errors import UnusablePhoto
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.faces import Face, Image, Sample
 from tui_attend.vision.gallery import Gallery, Match
-from tui_attend.vision.photos import read_photo
+from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.quality import USABLE, clarity, quality
 from tui_attend.vision.sightings import FaceInView
 
@@ -35,7 +35,10 @@ def study(engine: Engine, path: Path) -> Sample:
 def study_image(engine: Engine, image: Image) -> Sample:
     image, face = upright_portrait(engine, image)
     crop = engine.aligner.align(image, face)
-    if quality(engine.eyesight, image, face, crop) < USABLE or clarity(engine.eyesight, face, crop) < CLEAR_ENOUGH:
+    if (
+        quality(engine.quality_limits, image, face, crop) < USABLE
+        or clarity(engine.quality_limits, face, crop) < CLEAR_ENOUGH
+    ):
         raise UnusablePhoto("face too small, blurred or turned away", "Use a sharp photo that shows both eyes.")
     return engine.descriptor.sample(crop)
 
@@ -53,7 +56,7 @@ def upright_portrait(engine: Engine, image: Image) -> tuple[Image, Face]:
             break
         turned = cv2.rotate(image, turn)
         if widest:  # a rival to a face that was found is not much smaller, and is quickly searched for
-            smallest = max(engine.eyesight.width[0], PORTRAIT * side, 0.4 * min(widest, 2 * CLOSE_UP * side))
+            smallest = max(engine.quality_limits.width[0], PORTRAIT * side, 0.4 * min(widest, 2 * CLOSE_UP * side))
             found = engine.detector.detect(turned, min(smallest, widest), max(image.shape))
         else:
             found = _portrait_search(engine, turned)
@@ -149,7 +152,7 @@ def _drawable(font: cv2.FontFace, letter: str) -> bool:
 
 def _search(engine: Engine, image: Image, share: float) -> list[Face]:
     height, width = image.shape[:2]
-    smallest = max(engine.eyesight.width[0], share * math.sqrt(width * height))
+    smallest = max(engine.quality_limits.width[0], share * math.sqrt(width * height))
     largest = max(width, height)
     detect = engine.detector.detect
     return detect(image, smallest, largest) or detect(image, smallest, largest, thorough=True)
@@ -157,6 +160,6 @@ def _search(engine: Engine, image: Image, share: float) -> list[Face]:
 
 def _match(engine: Engine, gallery: Gallery, image: Image, face: Face) -> Match | None:
     crop = engine.aligner.align(image, face)
-    if quality(engine.eyesight, image, face, crop) < USABLE:
+    if quality(engine.quality_limits, image, face, crop) < USABLE:
         return None
     return gallery.match(engine, gallery.embed(engine, engine.descriptor.describe(crop)))

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import not_ruled_out
 from tui_attend.vision.gallery import Gallery
-from tui_attend.vision.scenery import Scenery, View
+from tui_attend.vision.scenery import Scenery, SceneryFrame
 from tui_attend.vision.sightings import Doubtful, Sighting, Unrecognised
 from tui_attend.vision.visits import Visit
 
@@ -67,8 +67,8 @@ class Unnamed:
             return []
         stayed = visit.until - visit.since
         doubts = self.doubt(visit) if stayed >= DOUBT_AFTER else []
-        patience = PLAIN_STRANGER_AFTER if visit.evidence.hopeless and visit.looks > 1 else COUNT_AFTER
-        return doubts + (self._count(visit) if stayed >= patience and not self._poor(visit) else [])
+        timeout = PLAIN_STRANGER_AFTER if visit.evidence.hopeless and visit.looks > 1 else COUNT_AFTER
+        return doubts + (self._count(visit) if stayed >= timeout and not self._poor(visit) else [])
 
     def leaves(self, visit: Visit) -> list[Sighting]:
         for visits in (self._gone, self._accounted):
@@ -81,7 +81,7 @@ class Unnamed:
         self._waiting.append(visit)
         return self._last_doubt(visit) if visit.moved else []
 
-    def overdue(self, view: View, scenery: Scenery) -> list[Sighting]:
+    def overdue(self, view: SceneryFrame, scenery: Scenery) -> list[Sighting]:
         """Report those who did not come back, unless the face is still there and it was the detector that lost it."""
         due = [visit for visit in self._waiting if view.at - visit.until >= RETURN]
         for visit in due:

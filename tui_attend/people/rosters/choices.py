@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from tui_attend.errors import AttendError
 
 if TYPE_CHECKING:
-    from tui_attend.people.rosters.reading import Entry
+    from tui_attend.people.rosters.reading import RosterRow
 
 NO_COLUMN, EVERYONE = "none", "all"
 _MOST_LISTED = 20
@@ -61,7 +61,7 @@ class Ambiguous(AttendError):
         )
         self.choice, self.candidates = choice, list(candidates)
         self.answers = [Answer(each, choice, each) for each in candidates] if answers is None else list(answers)
-        self.entries: list[Entry] = []
+        self.entries: list[RosterRow] = []
         """Those whose refusal is clear whatever the answer. Empty if nobody can be told."""
         self.roll_numbers = False
         """Whether their IDs may count only within the class."""

@@ -9,7 +9,7 @@ from tui_attend.people.rosters.choices import EVERYONE, Ambiguous
 from tui_attend.people.rosters.columns import Columns
 from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.vocabulary import key, kinds_of
-from tui_attend.people.spreadsheets import cell
+from tui_attend.tabular.spreadsheets import cell
 
 _MOST_PAIRED = 4
 """How many class and group columns are tried in pairs, as "6" and "A" make up 6A."""

@@ -11,7 +11,7 @@ from tui_attend.people.rosters.choices import Ambiguous as Ambiguous
 from tui_attend.people.rosters.choices import Choices as Choices
 from tui_attend.people.rosters.headings import IDENTIFIERS, TAGS, Role, role_of
 from tui_attend.people.rosters.vocabulary import key, kinds_of
-from tui_attend.people.spreadsheets import Rows, cell, refuse_past_limits
+from tui_attend.tabular.spreadsheets import Rows, cell, refuse_past_limits
 
 OWN_HEADER = ["id", "name"]
 _DEEPEST_HEADER = 40

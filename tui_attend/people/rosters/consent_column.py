@@ -12,9 +12,9 @@ from tui_attend.people.rosters.choices import Ambiguous, Answer, quoted
 from tui_attend.people.rosters.columns import Columns
 from tui_attend.people.rosters.headings import TAGS, Role, is_about_something_else, may_be_about_consent
 from tui_attend.people.rosters.vocabulary import kinds_in, kinds_of
-from tui_attend.people.spreadsheets import cell
 from tui_attend.register.events import Consent
 from tui_attend.register.store import Register
+from tui_attend.tabular.spreadsheets import cell
 
 AUTHOR = "roster"
 _SETTLED = {Role.CONSENT, Role.CONSENT_DATE, Role.OPT_OUT, Role.IGNORED, Role.SECRET}
@@ -23,7 +23,7 @@ _LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
-class Claim:
+class StatedConsent:
     given: bool
     day: date | None
     reference: str
@@ -48,15 +48,17 @@ class ConsentColumns:
         if set(self._granting) & set(self._stated):  # a date does not answer for an empty Consent cell
             self._granting = [column for column in self._granting if column in self._stated]
 
-    def claim(self, number: int, row: list[str]) -> Claim | None:
+    def claim(self, number: int, row: list[str]) -> StatedConsent | None:
         """A refusal in any column wins. Without one, raises AttendError for a cell that cannot be read."""
         replies = {column: reply_in(cell(row, column)) for column in (*self._opt_outs, *self._stated, *self._dated)}
         reference = next(filter(None, (cell(row, column) for column in self._references)), "")
         dated = [c for c in self._about_faces(self._dated) or self._dated if replies[c] is not Reply.NOTHING]
         if marked := [c for c in self._opt_outs if replies[c] not in (Reply.NOTHING, Reply.NO, Reply.UNCLEAR)]:
-            return Claim(False, _day_if_clear([cell(row, c) for c in marked if replies[c] is Reply.DAY]), reference)
+            return StatedConsent(
+                False, _day_if_clear([cell(row, c) for c in marked if replies[c] is Reply.DAY]), reference
+            )
         if any(replies[c] in (Reply.NO, Reply.CROSS, Reply.REFUSAL) for c in (*self._stated, *self._dated)):
-            return Claim(False, _day_if_clear([cell(row, column) for column in dated]), reference)
+            return StatedConsent(False, _day_if_clear([cell(row, column) for column in dated]), reference)
         for column, reply in replies.items():
             if reply in (Reply.UNCLEAR, Reply.MARK):
                 text, label = cell(row, column)[:_LONGEST_QUOTE], self._columns.label(column)
@@ -69,7 +71,7 @@ class ConsentColumns:
             return None
         days = [column for column in (*dated, *given) if replies[column] is Reply.DAY]
         try:
-            return Claim(True, day_in(cell(row, days[0])) if days else None, reference)
+            return StatedConsent(True, day_in(cell(row, days[0])) if days else None, reference)
         except AttendError as error:
             raise AttendError(f"The consent date on row {number}: {error.cause}", error.remedy) from None
 
@@ -145,7 +147,9 @@ def _day_if_clear(texts: list[str]) -> date | None:
     return None
 
 
-def new_consents(register: Register, claims: Mapping[str, Claim], source: str) -> tuple[list[Consent], list[str]]:
+def new_consents(
+    register: Register, claims: Mapping[str, StatedConsent], source: str
+) -> tuple[list[Consent], list[str]]:
     """What the claims add to the register, and whose opt-out stands although the file says yes."""
     histories = defaultdict(list)
     for consent in register.consent_history():

@@ -10,14 +10,14 @@ from tui_attend.files import locked, private_folder, write_atomically
 from tui_attend.people.consent import follow_up_opt_outs
 from tui_attend.people.names import Student, checked_new_class_name, checked_student
 from tui_attend.people.rosters.columns import OWN_HEADER, Ambiguous, Choices
-from tui_attend.people.rosters.consent_column import Claim, new_consents
+from tui_attend.people.rosters.consent_column import StatedConsent, new_consents
 from tui_attend.people.rosters.folder import Refusal, RosterFolder, Rosters
 from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.rosters.identity import identify
 from tui_attend.people.rosters.questions import Answers, ask_about
-from tui_attend.people.rosters.reading import Entry, Listing, read_class_file, read_roster
-from tui_attend.people.spreadsheets import csv_bytes, keep_copy, naming
+from tui_attend.people.rosters.reading import RosterFile, RosterRow, read_class_file, read_roster
 from tui_attend.register.store import Register
+from tui_attend.tabular.spreadsheets import csv_bytes, keep_copy, naming
 from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
 
@@ -31,10 +31,10 @@ class CheckedRoster:
     class_name: str
     students: Sequence[Student]
     answers: Answers = field(default_factory=Answers)
-    claims: Mapping[str, Claim] = field(default_factory=dict)
+    claims: Mapping[str, StatedConsent] = field(default_factory=dict)
     source: str = ""
     """The file that the claims come from."""
-    listing: Listing | None = None
+    listing: RosterFile | None = None
 
 
 @contextmanager
@@ -66,10 +66,10 @@ class RosterEditor:
 
     def check(self, class_name: str, students: Sequence[Student], answers: Answers | None = None) -> CheckedRoster:
         """For people who were typed in. Raises IdentityQuestion."""
-        entries = [Entry(row, (student.id,), student.name) for row, student in enumerate(students, 1)]
+        entries = [RosterRow(row, (student.id,), student.name) for row, student in enumerate(students, 1)]
         return self._checked(class_name, entries, students, answers or Answers(), "")
 
-    def check_listing(self, class_name: str, listing: Listing, path: Path, answers: Answers) -> CheckedRoster:
+    def check_listing(self, class_name: str, listing: RosterFile, path: Path, answers: Answers) -> CheckedRoster:
         """For a file. Raises IdentityQuestion."""
         with naming(path):
             students = identify(self.history, class_name, listing, answers := answers.spelt_as(self.history.people))
@@ -115,15 +115,15 @@ class RosterEditor:
         self.folder.remember()
 
     def _checked(
-        self, class_name: str, entries: Sequence[Entry], students: Sequence[Student], answers: Answers, source: str
+        self, class_name: str, entries: Sequence[RosterRow], students: Sequence[Student], answers: Answers, source: str
     ) -> CheckedRoster:
         claims = {student.id: entry.consent for entry, student in zip(entries, students, strict=True) if entry.consent}
         refusing = [person for person, claim in claims.items() if not claim.given]
         for person, earlier in ask_about(self.history, class_name, students, answers, refusing).items():
-            claims[person] = Claim(False, None, f"opted out as {earlier}")
+            claims[person] = StatedConsent(False, None, f"opted out as {earlier}")
         return CheckedRoster(class_name, students, answers, claims, source)
 
-    def _known_refusals(self, entries: Sequence[Entry]) -> dict[str, Claim]:
+    def _known_refusals(self, entries: Sequence[RosterRow]) -> dict[str, StatedConsent]:
         """Of those on rows that were left out, whom the workspace knows."""
         return {
             person: entry.consent
@@ -155,7 +155,7 @@ class RosterEditor:
         self._record(roster.claims, roster.source)
         self.history.enter_class(roster.class_name, roster.students, self.folder.versions[roster.class_name])
 
-    def _record(self, claims: Mapping[str, Claim], source: str) -> None:
+    def _record(self, claims: Mapping[str, StatedConsent], source: str) -> None:
         if claims:
             with self.register.transaction():
                 consents = new_consents(self.register, claims, source)[0]
@@ -163,7 +163,7 @@ class RosterEditor:
                     self.register.record_consent(consent)
             follow_up_opt_outs(self._workspace, [consent.person for consent in consents if not consent.given])
 
-    def _heed_opt_outs(self, class_name: str, entries: Sequence[Entry]) -> list[str]:
+    def _heed_opt_outs(self, class_name: str, entries: Sequence[RosterRow]) -> list[str]:
         """An opt-out holds whatever else is wrong with its file. Returns who may be meant by those that are unclear."""
         history, claims, unclear = self.history, {}, set()
         for entry in entries:
@@ -188,7 +188,7 @@ class RosterEditor:
                 self._write_file(name, students)
                 self.history.enter_class(name, students, self.folder.versions[name])
 
-    def _write_file(self, class_name: str, students: Sequence[Student], imported: Listing | None = None) -> Path:
+    def _write_file(self, class_name: str, students: Sequence[Student], imported: RosterFile | None = None) -> Path:
         """The admin's own columns stay, and a file that holds more than a plain table is kept aside."""
         old, path = self.folder.files.get(class_name), self._workspace.rosters / f"{class_name}.csv"
         extras: dict[str, dict[str, str]] = {}

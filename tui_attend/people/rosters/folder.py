@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tui_attend.errors import AttendError, explain
 from tui_attend.files import stamp
-from tui_attend.memos import Memo
+from tui_attend.json_cache import JsonCache
 from tui_attend.people.names import NO_ROSTERS, Student, checked_class_name, tidy
 from tui_attend.register.records import ClassRecord, PersonRecord
 from tui_attend.text import find_caseless
@@ -70,7 +70,7 @@ class RosterFolder:
     """Compares the files with the `versions` that the register has taken in. It parses none of them."""
 
     def __init__(self, workspace: Workspace, versions: Mapping[str, str]) -> None:
-        self._memo, self._taken_in = Memo(workspace.cache / "refused-rosters.json"), versions
+        self._memo, self._taken_in = JsonCache(workspace.cache / "refused-rosters.json"), versions
         self.files: dict[str, Path] = {}
         self.versions: dict[str, str] = {}
         self.refusals: dict[str, Refusal] = {}

@@ -8,7 +8,7 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import Student, checked_student
 from tui_attend.people.rosters.id_history import GENERATED_ID, IdHistory
 from tui_attend.people.rosters.questions import Answers, clashes
-from tui_attend.people.rosters.reading import Entry, Listing
+from tui_attend.people.rosters.reading import RosterFile, RosterRow
 from tui_attend.people.same_name import name_key
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
@@ -17,7 +17,7 @@ _MOST_RESPELT = 10_000
 """Pairs of a joiner's and a leaver's name that are compared. More is a new list, not a few corrections."""
 
 
-def identify(history: IdHistory, class_name: str, listing: Listing, answers: Answers) -> list[Student]:
+def identify(history: IdHistory, class_name: str, listing: RosterFile, answers: Answers) -> list[Student]:
     """One student for each entry. `questions.ask_about` then checks that no ID changes hands."""
     entries, members = listing.entries, history.members(class_name)
     ids = _stated_ids(history, class_name, listing, answers)
@@ -52,7 +52,7 @@ def _vouched_for(history: IdHistory, answers: Answers) -> set[str]:
     return by_name | (history.people.keys() & set(answers.same))
 
 
-def _stated_ids(history: IdHistory, class_name: str, listing: Listing, answers: Answers) -> dict[int, str]:
+def _stated_ids(history: IdHistory, class_name: str, listing: RosterFile, answers: Answers) -> dict[int, str]:
     """By row, the IDs in the file that can be taken at their word. The other rows go by name."""
     members = history.members(class_name)
     finder = _IdFinder(history, members, listing.entries)
@@ -81,7 +81,7 @@ def _stated_ids(history: IdHistory, class_name: str, listing: Listing, answers: 
 class _IdFinder:
     """Finds the known ID behind one that changed its case, lost its zeros or moved to another column."""
 
-    def __init__(self, history: IdHistory, members: Collection[str], entries: Sequence[Entry]) -> None:
+    def __init__(self, history: IdHistory, members: Collection[str], entries: Sequence[RosterRow]) -> None:
         self._history, self._members = history, members
         self._spellings = {known.casefold(): known for known in history.people}
         listed = {entry.ids[0] for entry in entries if entry.ids}
@@ -90,7 +90,7 @@ class _IdFinder:
             if known.isdigit() and known[0] == "0":
                 self._padded[known.lstrip("0") or "0"].append(known)
 
-    def id_of(self, entry: Entry) -> str | None:
+    def id_of(self, entry: RosterRow) -> str | None:
         people, is_named = self._history.people, self._history.is_named
         if not entry.ids or (_ROUNDED.fullmatch(entry.ids[0]) and entry.ids[0] not in people):
             return None
@@ -105,7 +105,7 @@ class _IdFinder:
 
 
 def _ids_by_name(
-    history: IdHistory, members: Mapping[str, bool], entries: Sequence[Entry], taken: Collection[str]
+    history: IdHistory, members: Mapping[str, bool], entries: Sequence[RosterRow], taken: Collection[str]
 ) -> dict[int, str]:
     """Only within the class: a namesake in another may be someone else."""
     known, listed = defaultdict(list), defaultdict(list)
@@ -130,7 +130,7 @@ def _ids_by_name(
     return ids
 
 
-def _changes_consent(history: IdHistory, rows: Sequence[Entry], people: Sequence[str]) -> bool:
+def _changes_consent(history: IdHistory, rows: Sequence[RosterRow], people: Sequence[str]) -> bool:
     """Whether it matters which namesake is on which row: the rows differ on consent, and not as is recorded."""
     said = [entry.consent and entry.consent.given for entry in rows]
     if len(set(said)) == 1 or not people:
@@ -142,7 +142,7 @@ def _changes_consent(history: IdHistory, rows: Sequence[Entry], people: Sequence
     ]
 
 
-def _ids_by_spelling(history: IdHistory, people: Collection[str], entries: Sequence[Entry]) -> dict[int, str]:
+def _ids_by_spelling(history: IdHistory, people: Collection[str], entries: Sequence[RosterRow]) -> dict[int, str]:
     """Rows whose name is a respelling of just one of `people`, and the only such."""
     if len(people) * len(entries) > _MOST_RESPELT:
         people_by_key = defaultdict(list)

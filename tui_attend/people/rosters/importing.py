@@ -12,14 +12,14 @@ from tui_attend.people.rosters.consent_column import new_consents
 from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
 from tui_attend.people.rosters.id_history import GENERATED_ID
 from tui_attend.people.rosters.questions import Answers
-from tui_attend.people.rosters.reading import Listing, read_roster
+from tui_attend.people.rosters.reading import RosterFile, read_roster
 from tui_attend.people.same_name import name_key
-from tui_attend.text import counted, some_of
+from tui_attend.text import pluralise, some_of
 from tui_attend.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Preview:
+class ImportPreview:
     class_name: str
     students: Sequence[Student]
     joining: list[Student]
@@ -28,13 +28,13 @@ class Preview:
     """Before and after."""
     remarks: list[str]
     path: Path
-    listing: Listing
+    listing: RosterFile
     answers: Answers
 
 
 def preview_import(
     workspace: Workspace, path: Path, class_name: str, choices: Choices | None = None, answers: Answers | None = None
-) -> Preview:
+) -> ImportPreview:
     """Raises Ambiguous and IdentityQuestion for what the admin must decide. `choices` and `answers` answer them."""
     listing = read_roster(path, choices or Choices(), class_name)
     if not listing.entries:
@@ -44,7 +44,7 @@ def preview_import(
         return _compare(editor, roster, path, listing)
 
 
-def apply_import(workspace: Workspace, preview: Preview) -> Preview:
+def apply_import(workspace: Workspace, preview: ImportPreview) -> ImportPreview:
     """Return what was done, which differs from the preview if a roster changed in between."""
     with edit_rosters(workspace) as editor:
         roster = editor.check_listing(preview.class_name, preview.listing, preview.path, preview.answers)
@@ -55,7 +55,7 @@ def apply_import(workspace: Workspace, preview: Preview) -> Preview:
     return done
 
 
-def _compare(editor: RosterEditor, roster: CheckedRoster, path: Path, listing: Listing) -> Preview:
+def _compare(editor: RosterEditor, roster: CheckedRoster, path: Path, listing: RosterFile) -> ImportPreview:
     history, students = editor.history, roster.students
     known = {
         s.id: Student(s.id, history.people[s.id].name)
@@ -67,17 +67,17 @@ def _compare(editor: RosterEditor, roster: CheckedRoster, path: Path, listing: L
     leaving = [Student(id, history.people[id].name) for id, listed in members.items() if listed and id not in known]
     renamed = [(known[s.id], s) for s in students if known.get(s.id, s) != s]
     remarks = [*listing.remarks, *_remarks(editor, roster, listing)]
-    return Preview(roster.class_name, students, joining, leaving, renamed, remarks, path, listing, roster.answers)
+    return ImportPreview(roster.class_name, students, joining, leaving, renamed, remarks, path, listing, roster.answers)
 
 
-def _remarks(editor: RosterEditor, roster: CheckedRoster, listing: Listing) -> Iterator[str]:
+def _remarks(editor: RosterEditor, roster: CheckedRoster, listing: RosterFile) -> Iterator[str]:
     people, rows = editor.history.people, list(zip(listing.entries, roster.students, strict=True))
     if editor.history.is_archived(roster.class_name):
         yield f"This is a new class. The archived {roster.class_name} keeps its history, under a name with its date."
     if listing.roll_numbers and any(e.ids and e.ids[0].lstrip("0") != s.id.lstrip("0") for e, s in rows):
         yield "The file's numbers count only within the class, so it was read by name. Everyone keeps their own ID."
     if new := [s for e, s in rows if s.id not in people and s.id not in e.ids and GENERATED_ID.fullmatch(s.id)]:
-        yield f"{counted(len(new), 'student')} with no ID in the file got a new one."
+        yield f"{pluralise(len(new), 'student')} with no ID in the file got a new one."
         keys, listed = {name_key(student.name) for student in new}, {id for e, s in rows for id in (s.id, *e.ids)}
         others = (record for id, record in people.items() if id not in listed and id not in roster.answers.new)
         if namesakes := [f"{record.name} ({record.id})" for record in others if name_key(record.name) in keys]:
@@ -85,6 +85,6 @@ def _remarks(editor: RosterEditor, roster: CheckedRoster, listing: Listing) -> I
     consents, overruled = new_consents(editor.register, roster.claims, roster.source)
     if consents:
         given = sum(consent.given for consent in consents)
-        yield f"The file adds {counted(given, 'consent')} and {counted(len(consents) - given, 'opt-out')}."
+        yield f"The file adds {pluralise(given, 'consent')} and {pluralise(len(consents) - given, 'opt-out')}."
     if overruled:
         yield f"Still opted out, as the file shows no consent dated after that: {', '.join(overruled)}."

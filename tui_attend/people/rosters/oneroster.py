@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from tui_attend.errors import AttendError
 from tui_attend.people.rosters.cells import is_past
-from tui_attend.people.spreadsheets import Rows, csv_rows, decoded
+from tui_attend.tabular.spreadsheets import Rows, csv_rows, decoded
 
 MOST_RECORDS = 300_000
 _STANDARD_COLUMNS = re.compile(

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tui_attend.errors import AttendError
-from tui_attend.people import spreadsheets
 from tui_attend.people.names import plain_id, tidy
 from tui_attend.people.rosters.cells import Reply, is_past, reply_in
 from tui_attend.people.rosters.choices import Ambiguous, Choices, quoted
 from tui_attend.people.rosters.class_column import ClassRows, classes_in, rows_of_class
 from tui_attend.people.rosters.columns import Columns, find_header
-from tui_attend.people.rosters.consent_column import Claim, ConsentColumns
+from tui_attend.people.rosters.consent_column import ConsentColumns, StatedConsent
 from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.oneroster import oneroster_classes
 from tui_attend.people.rosters.text_tables import split_list, text_rows
 from tui_attend.people.rosters.vocabulary import key, kinds_of
 from tui_attend.people.same_name import name_key
-from tui_attend.people.spreadsheets import Rows, cell
-from tui_attend.text import counted
+from tui_attend.tabular import spreadsheets
+from tui_attend.tabular.spreadsheets import Rows, cell
+from tui_attend.text import pluralise
 
 _REMARK = re.compile(
     r"(totals?|printed|generated|exported)\b|(count|average)\W*\d*$|.*: |.*:$|\d+ (students|pupils)|sep=|#", re.I
@@ -38,12 +38,12 @@ _USES = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class RosterRow:
     row: int
     ids: tuple[str, ...]
     """Each identifier that the row gives, the best first."""
     name: str
-    consent: Claim | None = None
+    consent: StatedConsent | None = None
     extras: dict[str, str] = field(default_factory=dict)
     """The other columns, by heading. One that the admin answered for has that answer as a tag in its heading."""
 
@@ -53,21 +53,21 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Listing:
-    entries: list[Entry]
+class RosterFile:
+    entries: list[RosterRow]
     remarks: list[str] = field(default_factory=list)
     roll_numbers: bool = False
     """Whether the IDs are roll, seat or list numbers, which may count only within this class."""
     column_notes: list[str] = field(default_factory=list)
     """Sentences that say which columns were used, and which ignored."""
-    other_refusals: list[Entry] = field(default_factory=list)
+    other_refusals: list[RosterRow] = field(default_factory=list)
     """On rows that were left out, such as those of leavers and of other classes."""
     path: Path | None = None
     answers: Choices = field(default_factory=Choices)
     """What the admin said of its columns, by heading."""
 
 
-def read_roster(path: Path, choices: Choices, class_name: str = "") -> Listing:
+def read_roster(path: Path, choices: Choices, class_name: str = "") -> RosterFile:
     """One class of a file. Raises Ambiguous for what the admin must decide."""
     # Whoever is in a class's own file is in that class, and a Class column there is where they come from.
     is_class_file = path.parent.name == "rosters" and tidy(path.stem).casefold() == class_name.casefold()
@@ -75,7 +75,7 @@ def read_roster(path: Path, choices: Choices, class_name: str = "") -> Listing:
         tables = _tables(path, choices)
         title, part = _chosen_table(tables, choices, class_name)
         if not any(tables.get(title, [])):
-            return Listing([])
+            return RosterFile([])
         table = _Table(tables[title], choices, is_class_file=is_class_file)
         if not part and (is_class_file or (title and key(title) == key(class_name))):
             return replace(table.listing(), path=path)
@@ -86,16 +86,16 @@ def read_roster(path: Path, choices: Choices, class_name: str = "") -> Listing:
         return replace(table.listing(rows), path=path)
 
 
-def read_class_file(path: Path, class_name: str, imported: Listing | None) -> Listing:
+def read_class_file(path: Path, class_name: str, imported: RosterFile | None) -> RosterFile:
     """A class's file in `rosters/` that is about to be replaced, read with the answers given for its replacement."""
     if imported and imported.path and imported.path.resolve() == path.resolve():
         return imported
     return read_roster(path, imported.answers if imported else Choices(), class_name)
 
 
-def read_classes(path: Path, choices: Choices) -> dict[str, Listing]:
+def read_classes(path: Path, choices: Choices) -> dict[str, RosterFile]:
     """Every class of a file, by its name in a Class column, or else by the title of its sheet or the file's name."""
-    classes: dict[str, Listing] = {}
+    classes: dict[str, RosterFile] = {}
     with spreadsheets.reading(path):
         for title, rows in _class_tables(_tables(path, choices), choices).items():
             table = _Table(rows, choices)
@@ -149,7 +149,7 @@ class _Table:
     def __init__(self, rows: Rows, choices: Choices, *, is_class_file: bool = False) -> None:
         columns = self.columns = Columns(split_list(rows, choices), choices, is_class_file=is_class_file)
         self._consent = ConsentColumns(columns)
-        self._people: list[Entry] = []
+        self._people: list[RosterRow] = []
         self._left_out: dict[int, str] = {}
         self._unreadable: dict[int, AttendError] = {}
         self._read_rows()
@@ -163,7 +163,7 @@ class _Table:
         self.refusals = [entry for entry in self._people if entry.refuses]
         self._question = self._consent.question()
 
-    def listing(self, part: ClassRows | None = None) -> Listing:
+    def listing(self, part: ClassRows | None = None) -> RosterFile:
         """Of the rows in `part`, or of all."""
         numbers = part.numbers if part else self.columns.rows.keys()
         if self._question:
@@ -182,7 +182,7 @@ class _Table:
             if number in numbers
         ]
         if part and (others := sum(entry.row not in numbers for entry in self._people)):
-            remarks.append(f"Left out {counted(others, 'row')} whose class is not {part.name}.")
+            remarks.append(f"Left out {pluralise(others, 'row')} whose class is not {part.name}.")
         listed = {entry.row for entry in entries}
         # A roll number on another class's row is not that of this class's student.
         other_refusals = [
@@ -193,7 +193,7 @@ class _Table:
         if part:
             entries = _once_each(entries, [] if self.columns.has_roll_numbers else self.refusals)
         notes, answers = self._column_notes(part), self.columns.answers
-        return Listing(entries, remarks, self.columns.has_roll_numbers, notes, other_refusals, answers=answers)
+        return RosterFile(entries, remarks, self.columns.has_roll_numbers, notes, other_refusals, answers=answers)
 
     def with_refusals(self, question: Ambiguous) -> Ambiguous:
         question.entries, question.roll_numbers = self.refusals, self.columns.has_roll_numbers
@@ -215,7 +215,7 @@ class _Table:
                     claim = self._consent.claim(number, row)
                 except AttendError as error:
                     self._unreadable[number] = error
-                self._people.append(Entry(number, ids, name, claim, {h: cell(row, c) for h, c in extras.items()}))
+                self._people.append(RosterRow(number, ids, name, claim, {h: cell(row, c) for h, c in extras.items()}))
 
     def _column_notes(self, part: ClassRows | None) -> list[str]:
         columns = self.columns
@@ -231,10 +231,10 @@ class _Table:
         return [f"Columns used: {'; '.join(used)}.", *([f"Columns ignored: {quoted(ignored)}."] if ignored else [])]
 
 
-def _once_each(entries: Sequence[Entry], refusals: Sequence[Entry]) -> list[Entry]:
+def _once_each(entries: Sequence[RosterRow], refusals: Sequence[RosterRow]) -> list[RosterRow]:
     """A table of several classes has a row for each of a student's. A refusal on any of them holds."""
     refused = {(entry.ids, entry.name): entry.consent for entry in refusals if entry.ids}
-    people: dict[object, Entry] = {}
+    people: dict[object, RosterRow] = {}
     for entry in entries:
         person = (entry.ids, entry.name) if entry.ids else (entry.row, "")
         if person not in people or entry.refuses:

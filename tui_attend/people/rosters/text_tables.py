@@ -6,7 +6,7 @@ from tui_attend.errors import AttendError
 from tui_attend.people.rosters.choices import Choices
 from tui_attend.people.rosters.columns import find_header
 from tui_attend.people.rosters.headings import Role, role_of
-from tui_attend.people.spreadsheets import Rows, csv_rows, limited
+from tui_attend.tabular.spreadsheets import Rows, csv_rows, limited
 
 _END = "\uffff"
 _SAMPLE = 30_000

@@ -10,8 +10,8 @@ from tui_attend.reports.disputes import Dispute
 from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks import layout, pages
 from tui_attend.reports.workbooks.baseline import NO_MARK, Baseline, Place
-from tui_attend.reports.workbooks.pages import Binder, Look, Page, fitting, isolated
-from tui_attend.text import clock, counted
+from tui_attend.reports.workbooks.pages import CellFormat, SheetWriter, WorkbookWriter, fitting, isolated
+from tui_attend.text import format_time, pluralise
 
 _HEADINGS = (layout.ID, layout.NAME, layout.STATUS, layout.ARRIVED, layout.HOW, layout.NOTE)
 _WORDS = {status: status.capitalize() for status in Status}
@@ -25,12 +25,12 @@ _MOST_NAMES_ABOVE, _MOST_DISPUTES_ABOVE = 12, 3
 
 def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: int, owner: Owner) -> bytes:
     first = rolls[0].session
-    binder = Binder(f"{first.class_name} · {first.day:%A} {pages.long_date(first.day)}")
-    written = Baseline(edition, is_term=False, title=binder.title, owner=owner)
+    writer = WorkbookWriter(f"{first.class_name} · {first.day:%A} {pages.long_date(first.day)}")
+    written = Baseline(edition, is_term=False, title=writer.title, owner=owner)
     for index, roll in enumerate(rolls):
-        title = f"Session {index + 1} at {clock(roll.session.starts).replace(':', '.')}"
-        page = Page(binder, title, _column_widths(roll))
-        page.line(binder.title, pages.TITLE)
+        title = f"Session {index + 1} at {format_time(roll.session.starts).replace(':', '.')}"
+        page = SheetWriter(writer, title, _column_widths(roll))
+        page.line(writer.title, pages.TITLE)
         others = [other.session for other in rolls if other is not roll]
         _summarise(page, roll, others, [dispute for dispute in disputes if dispute.session == roll.session])
         _list_students(page, roll)
@@ -39,31 +39,31 @@ def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: in
         for line in roll.lines:
             written.names[line.id] = line.name
             written.marks.setdefault(line.id, [NO_MARK] * len(rolls))[index] = _word(line)
-            arrived = "" if line.arrived is None else clock(line.arrived, seconds=True)
+            arrived = "" if line.arrived is None else format_time(line.arrived, seconds=True)
             written.details[roll.session.number, line.id] = arrived, line.how
             if line.note:
                 written.notes[roll.session.number, line.id] = line.note
-    return binder.finish(written)
+    return writer.finish(written)
 
 
 def _word(line: Line) -> str:
     return _WORDS[line.status] if line.confirmed else _UNCONFIRMED
 
 
-def _status_look(line: Line) -> Look:
+def _status_look(line: Line) -> CellFormat:
     return pages.STATUS_LOOKS[line.status] if line.confirmed else pages.UNCONFIRMED_LOOK
 
 
-def _summarise(page: Page, roll: Roll, others: Sequence[Session], disputes: Sequence[Dispute]) -> None:
+def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], disputes: Sequence[Dispute]) -> None:
     session = roll.session
     if roll.state is State.NOT_TAKEN:
-        times = f"Due at {clock(session.starts)}"
+        times = f"Due at {format_time(session.starts)}"
     elif not session.source:
-        times = f"Roll call at {clock(session.starts)}"
+        times = f"Roll call at {format_time(session.starts)}"
     else:
-        ends = f"to {clock(roll.ended)}" if roll.ended else "and still running"
-        times = f"From {clock(session.starts)} {ends} · late after {clock(session.late_limit)}"
-    also = f" · also met at {', '.join(clock(other.starts) for other in others)}" if others else ""
+        ends = f"to {format_time(roll.ended)}" if roll.ended else "and still running"
+        times = f"From {format_time(session.starts)} {ends} · late after {format_time(session.late_limit)}"
+    also = f" · also met at {', '.join(format_time(other.starts) for other in others)}" if others else ""
     page.line(f"{times} · {len(roll.lines)} on the roll{also} · {layout.session_tag(session.number)}")
     page.line(roll.totals(), pages.BOLD)
     bearers = Counter(line.name for line in roll.lines)
@@ -78,13 +78,13 @@ def _summarise(page: Page, roll: Roll, others: Sequence[Session], disputes: Sequ
         page.line(" ".join(warnings), pages.ASIDE)
     if disputes:
         told = " ".join(f"{isolated(d.name)}: {d.problem}" for d in disputes[:_MOST_DISPUTES_ABOVE])
-        page.line(f"{counted(len(disputes), 'edit')} not applied, for the admin to settle. {told}", pages.ASIDE)
+        page.line(f"{pluralise(len(disputes), 'edit')} not applied, for the admin to settle. {told}", pages.ASIDE)
     if roll.state is not State.CANCELLED:
         page.line(_HOW_TO_EDIT + _HOW_TO_CONFIRM * bool(roll.unconfirmed), {"font_size": 9, "font_color": pages.NAVY})
     page.gap()
 
 
-def _list_students(page: Page, roll: Roll) -> None:
+def _list_students(page: SheetWriter, roll: Roll) -> None:
     header = page.row
     page.add_row(_HEADINGS, [pages.HEADER | {"indent": int(heading == layout.ARRIVED)} for heading in _HEADINGS])
     for line in roll.lines:
@@ -95,7 +95,7 @@ def _list_students(page: Page, roll: Roll) -> None:
     page.take_statuses((header + 1, status, page.row - 1, status), _WORDS, _UNCONFIRMED)
 
 
-def _looks(line: Line) -> list[Look]:
+def _looks(line: Line) -> list[CellFormat]:
     name = pages.TEXT | {"bold": line.status is Status.ABSENT and line.confirmed}  # also stands out in black and white
     status = pages.TEXT | _status_look(line)
     # Excel shows a long note as #### in a cell that is formatted as text.

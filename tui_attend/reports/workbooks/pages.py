@@ -13,24 +13,24 @@ from tui_attend.register.events import Status
 from tui_attend.reports.workbooks import baseline
 from tui_attend.text import printable
 
-Look = dict[str, Any]
+CellFormat = dict[str, Any]
 """XlsxWriter's format properties."""
 
 NAVY = "#34495E"
-STATUS_LOOKS: dict[Status, Look] = {
+STATUS_LOOKS: dict[Status, CellFormat] = {
     Status.PRESENT: {"font_color": "#1E5C2E", "bg_color": "#D9F0DD"},
     Status.LATE: {"font_color": "#7A5200", "bg_color": "#FFEFC2"},
     Status.ABSENT: {"font_color": "#9C0006", "bg_color": "#FFC7CE", "bold": True},
     Status.EXCUSED: {"font_color": "#1F4E79", "bg_color": "#DDEBF7"},
     Status.UNMARKED: {"font_color": "#404040", "bg_color": "#E7E6E6"},
 }
-UNCONFIRMED_LOOK: Look = {"font_color": "#9C4A00", "bg_color": "#FFFFFF", "italic": True}
-TITLE: Look = {"font_size": 15, "bold": True}
-BOLD: Look = {"bold": True}
-ASIDE: Look = {"italic": True}
-CELL: Look = {"align": "left", "valign": "vcenter", "text_wrap": True, "bottom": 1, "bottom_color": "#D0D0D0"}
-TEXT: Look = CELL | {"num_format": "@"}
-HEADER: Look = CELL | {"bold": True, "bg_color": "#DFE5EC", "bottom_color": NAVY}
+UNCONFIRMED_LOOK: CellFormat = {"font_color": "#9C4A00", "bg_color": "#FFFFFF", "italic": True}
+TITLE: CellFormat = {"font_size": 15, "bold": True}
+BOLD: CellFormat = {"bold": True}
+ASIDE: CellFormat = {"italic": True}
+CELL: CellFormat = {"align": "left", "valign": "vcenter", "text_wrap": True, "bottom": 1, "bottom_color": "#D0D0D0"}
+TEXT: CellFormat = CELL | {"num_format": "@"}
+HEADER: CellFormat = CELL | {"bold": True, "bg_color": "#DFE5EC", "bottom_color": NAVY}
 LINE_HEIGHT = 15.0
 _A4, _TALLEST_ROW = 9, 405
 
@@ -50,7 +50,7 @@ def fitting(texts: Iterable[str], least: int, most: int) -> float:
     return min(max([least, *(width_of(text) + 2.5 for text in texts)]), most)
 
 
-def height_of(text: str, width: float, look: Look) -> float:
+def height_of(text: str, width: float, look: CellFormat) -> float:
     """In points, once it is wrapped at its spaces. Not every program fits a row by itself, and none a merged one."""
     scale: float = look.get("font_size", 11) / 11
     room, lines, used = width / scale, 1.0, 0.0
@@ -67,7 +67,7 @@ def isolated(name: str) -> str:
     return f"{name}\u200e" if any(unicodedata.bidirectional(c) in ("R", "AL") for c in name) else name
 
 
-class Binder:
+class WorkbookWriter:
     """A workbook being written."""
 
     def __init__(self, title: str) -> None:
@@ -77,12 +77,12 @@ class Binder:
         self.title = title
         self._format = cache(lambda look: self.workbook.add_format(dict(look)))
 
-    def format(self, look: Look) -> Any:
+    def format(self, look: CellFormat) -> Any:
         return self._format(frozenset(look.items()))
 
     def finish(self, written: baseline.Baseline | None = None) -> bytes:
         if written is not None:
-            page = Page(self, baseline.TITLE, [])
+            page = SheetWriter(self, baseline.TITLE, [])
             for row, texts in enumerate(written.rows()):
                 for column, text in enumerate(texts):
                     page.put(row, column, text, {})
@@ -91,15 +91,15 @@ class Binder:
         return self._content.getvalue()
 
 
-class Page:
+class SheetWriter:
     """A sheet that is filled from the top, and prints one page wide."""
 
-    def __init__(self, binder: Binder, title: str, widths: Sequence[float]) -> None:
-        self._binder, self._widths = binder, widths
+    def __init__(self, writer: WorkbookWriter, title: str, widths: Sequence[float]) -> None:
+        self._writer, self._widths = writer, widths
         self.row = 0
         """The next free one."""
         self._heights: dict[int, float] = {}
-        sheet = self.sheet = binder.workbook.add_worksheet(title)
+        sheet = self.sheet = writer.workbook.add_worksheet(title)
         for column, width in enumerate(widths):
             sheet.set_column(column, column, width)
         sheet.hide_gridlines(2)
@@ -107,7 +107,7 @@ class Page:
         sheet.set_paper(_A4)
         sheet.set_margins(0.5, 0.5, 0.6, 0.75)
         sheet.fit_to_pages(1, 0)
-        sheet.set_footer(f"&L&9 {binder.title.replace('&', '&&')}&R&9&A · page &P of &N")
+        sheet.set_footer(f"&L&9 {writer.title.replace('&', '&&')}&R&9&A · page &P of &N")
 
     @property
     def height(self) -> float:
@@ -119,8 +119,8 @@ class Page:
         self._heights[self.row] = points
         self.sheet.set_row(self.row, points)
 
-    def put(self, row: int, column: int, value: str | float | date | None, look: Look) -> None:
-        style = self._binder.format(look)
+    def put(self, row: int, column: int, value: str | float | date | None, look: CellFormat) -> None:
+        style = self._writer.format(look)
         if value is None or value == "":
             self.sheet.write_blank(row, column, None, style)
         elif isinstance(value, str):
@@ -130,10 +130,10 @@ class Page:
         else:
             self.sheet.write_number(row, column, value, style)
 
-    def line(self, text: str, look: Look | None = None, columns: int | None = None) -> None:
+    def line(self, text: str, look: CellFormat | None = None, columns: int | None = None) -> None:
         """Text across the page, or across its first `columns`."""
         look, widths = {"text_wrap": True, "valign": "vcenter", "align": "left", **(look or {})}, self._widths[:columns]
-        self.sheet.merge_range(self.row, 0, self.row, len(widths) - 1, "", self._binder.format(look))
+        self.sheet.merge_range(self.row, 0, self.row, len(widths) - 1, "", self._writer.format(look))
         self.put(self.row, 0, text, look)
         self.set_height(height_of(text, sum(widths), look) + 3)
         self.row += 1
@@ -142,7 +142,7 @@ class Page:
         self.set_height(6)
         self.row += 1
 
-    def add_row(self, values: Sequence[str | float | date | None], looks: Sequence[Look]) -> None:
+    def add_row(self, values: Sequence[str | float | date | None], looks: Sequence[CellFormat]) -> None:
         height = LINE_HEIGHT
         for column, (value, look) in enumerate(zip(values, looks, strict=True)):
             self.put(self.row, column, value, look)
@@ -165,6 +165,6 @@ class Page:
         self.sheet.data_validation(*cells, {"validate": "list", "source": list(offered.values()), "show_error": False})
         looks = {text: STATUS_LOOKS[status] for status, text in offered.items()} | {unconfirmed: UNCONFIRMED_LOOK}
         for text, look in looks.items():
-            style = self._binder.workbook.add_format({"bold": False, "italic": False} | look)
+            style = self._writer.workbook.add_format({"bold": False, "italic": False} | look)
             rule = {"type": "cell", "criteria": "==", "value": f'"{text}"', "format": style}
             self.sheet.conditional_format(*cells, rule)

@@ -11,25 +11,25 @@ from enum import StrEnum
 from tui_attend.errors import AttendError
 from tui_attend.people.names import tidy
 from tui_attend.people.same_name import name_key
-from tui_attend.people.spreadsheets import Rows, cell, unpacked, workbook_sheets
 from tui_attend.reports.typed_status import parse_status
 from tui_attend.reports.workbooks import alignment, labels, layout
 from tui_attend.reports.workbooks.baseline import TITLE, Baseline
+from tui_attend.tabular.spreadsheets import Rows, cell, unpacked, workbook_sheets
 
 _TIME = re.compile(r"\d\d?:\d\d:\d\d")
 _BY_A_PERSON = re.compile(r"(by hand|review) \(")
 """How format 1 began a How decided cell that may be the only one of its kind."""
 
 
-class Field(StrEnum):
+class EditableField(StrEnum):
     STATUS = "status"
     NOTE = "note"
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class EditableCell:
     person: str
-    field: Field
+    field: EditableField
     written: str
     typed: str
     doubt: str = ""
@@ -42,7 +42,7 @@ class Section:
 
     label: str
     session: int | None
-    cells: list[Cell]
+    cells: list[EditableCell]
     title: str = ""
     stray: bool = False
     """It was not written into this workbook, so what it first said is unknown."""
@@ -73,7 +73,7 @@ def read_back(content: bytes) -> EditedWorkbook | None:
     if not (baseline := Baseline.parse(sheets.pop(TITLE, []))):
         return None
     book = EditedWorkbook(baseline if baseline.title else replace(baseline, title=_title_property(content)))
-    tables = [_Table(book, tab, rows) for tab, rows in sheets.items() if any(layout.ID in row for row in rows)]
+    tables = [_SheetTable(book, tab, rows) for tab, rows in sheets.items() if any(layout.ID in row for row in rows)]
     for table in tables:
         table.read(alone=len(tables) == 1)
     if baseline.marks and not book.sections:
@@ -86,9 +86,9 @@ def read_back(content: bytes) -> EditedWorkbook | None:
     return book
 
 
-def cells_by_session(sections: Sequence[Section]) -> dict[int, list[Cell]]:
+def cells_by_session(sections: Sequence[Section]) -> dict[int, list[EditableCell]]:
     """One cell for each student and field. Where two of their rows were edited differently, it is in doubt."""
-    found: dict[int, dict[tuple[str, Field], Cell]] = defaultdict(dict)
+    found: dict[int, dict[tuple[str, EditableField], EditableCell]] = defaultdict(dict)
     for section in sections:
         cells = found[section.session] if section.session else {}
         for new in section.cells:
@@ -124,7 +124,7 @@ def _percentage(text: str) -> str:
     return f"{float(found[1].replace(',', '.')) * (1 if found[2] else 100):.1f}" if found else text
 
 
-class _Table:
+class _SheetTable:
     """A sheet with an ID column. It adds its sections, and what contradicts the baseline, to the workbook."""
 
     def __init__(self, book: EditedWorkbook, tab: str, rows: Rows) -> None:
@@ -162,15 +162,15 @@ class _Table:
         statuses, notes = self._column(layout.STATUS), [tidy(text) for text in self._column(layout.NOTE)]
         if not found:
             if number or self._holds_statuses(statuses):
-                cells = [*self._cells(Field.STATUS, {}, statuses), *self._cells(Field.NOTE, {}, notes)]
+                cells = [*self._cells(EditableField.STATUS, {}, statuses), *self._cells(EditableField.NOTE, {}, notes)]
                 self._book.sections.append(Section(self._tab, number, cells, self._title, stray=True))
             return
         place, marks = places[found[0]], self._baseline.marks_at(found[0])
         written_notes = {person: tidy(self._baseline.notes.get((place.session, person), "")) for person in marks}
-        cells = list(self._cells(Field.STATUS, marks, statuses))
+        cells = list(self._cells(EditableField.STATUS, marks, statuses))
         slipped = self._slipped(marks, statuses) or self._details_moved(place.session, marks)
         if layout.NOTE in self._headings:
-            cells += self._cells(Field.NOTE, written_notes, notes)
+            cells += self._cells(EditableField.NOTE, written_notes, notes)
             slipped = slipped or self._slipped(written_notes, notes)
         relabellings = self._relabellings()
         if (time := re.search(r"\d\d:\d\d", subtitle)) and time[0].replace(":", ".") not in place.heading:
@@ -188,11 +188,13 @@ class _Table:
             heading, typed = cell(self._headings, column), [cell(row, column) for row in self._rows]
             if column in known:
                 marks = self._baseline.marks_at(known[column])
-                cells = list(self._cells(Field.STATUS, marks, typed))
+                cells = list(self._cells(EditableField.STATUS, marks, typed))
                 section = Section(heading, places[known[column]].session, cells, relabelled=bool(relabellings))
                 slipped = slipped or self._slipped(marks, typed)
             elif (lost_a_heading or labels.is_date(heading)) and self._holds_statuses(typed):
-                section = Section(heading or self._tab, None, list(self._cells(Field.STATUS, {}, typed)), stray=True)
+                section = Section(
+                    heading or self._tab, None, list(self._cells(EditableField.STATUS, {}, typed)), stray=True
+                )
             else:
                 continue
             self._book.sections.append(section)
@@ -219,10 +221,10 @@ class _Table:
         column = self._headings.index(heading)
         return [cell(row, column) for row in self._rows]
 
-    def _cells(self, what: Field, written: dict[str, str], typed: list[str]) -> Iterator[Cell]:
+    def _cells(self, what: EditableField, written: dict[str, str], typed: list[str]) -> Iterator[EditableCell]:
         for person, name, doubt, text in zip(self._ids, self._names, self._doubts, typed, strict=True):
             if person or name:
-                yield Cell(person or name, what, written.get(person, ""), text, doubt)
+                yield EditableCell(person or name, what, written.get(person, ""), text, doubt)
 
     def _holds_statuses(self, typed: list[str]) -> bool:
         """A column of yes and no, or of ticks, may be about anything."""

@@ -13,15 +13,15 @@ from tui_attend.reports.disputes import Dispute
 from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks import layout, pages
 from tui_attend.reports.workbooks.baseline import NO_MARK, Baseline, Place
-from tui_attend.reports.workbooks.pages import Binder, Look, Page, fitting, isolated, long_date
-from tui_attend.text import clock, counted
+from tui_attend.reports.workbooks.pages import CellFormat, SheetWriter, WorkbookWriter, fitting, isolated, long_date
+from tui_attend.text import format_time, pluralise
 
 _TOTALS = ("Rate", "Present", "Late", "Absent", "Excused", "Unmarked", "Not confirmed")
 _TOTALS_WIDTHS = (8.5, 10, 7, 9.5, 10.5, 12, 10.5)
-_NUMBER: Look = pages.CELL | {"align": "center"}
-_PERCENT: Look = _NUMBER | {"num_format": "0.0%", "bold": True}
-_LOW: Look = pages.STATUS_LOOKS[Status.ABSENT]
-_CENTRED_HEADER: Look = pages.HEADER | {"align": "center"}
+_NUMBER: CellFormat = pages.CELL | {"align": "center"}
+_PERCENT: CellFormat = _NUMBER | {"num_format": "0.0%", "bold": True}
+_LOW: CellFormat = pages.STATUS_LOOKS[Status.ABSENT]
+_CENTRED_HEADER: CellFormat = pages.HEADER | {"align": "center"}
 _RULE = (
     "The rate is present and late, out of present, late and confirmed absences. “Not confirmed” are those of the "
     "absences that the camera may have got wrong. Like excused, unmarked and cancelled sessions, they count against "
@@ -42,29 +42,29 @@ def term_workbook(
     attendance: Attendance, low_percent: float, disputes: Sequence[Dispute], edition: int, owner: Owner
 ) -> bytes:
     first, last = attendance.rolls[0].session.day, attendance.rolls[-1].session.day
-    binder = Binder(f"{attendance.class_name} · {long_date(first)} to {long_date(last)}")
-    _summary(binder, attendance, low_percent, disputes)
-    students = Page(binder, "Students", _student_widths(attendance.students))
-    students.line(binder.title, pages.TITLE)
+    writer = WorkbookWriter(f"{attendance.class_name} · {long_date(first)} to {long_date(last)}")
+    _summary(writer, attendance, low_percent, disputes)
+    students = SheetWriter(writer, "Students", _student_widths(attendance.students))
+    students.line(writer.title, pages.TITLE)
     students.line(_RULE, pages.ASIDE)
     students.keep_header(_list_students(students, attendance.students, low_percent))
-    written = _register(binder, attendance, low_percent, edition)
-    written.title, written.owner = binder.title, owner
-    _sessions(binder, attendance)
-    _weeks(binder, attendance)
-    return binder.finish(written)
+    written = _register(writer, attendance, low_percent, edition)
+    written.title, written.owner = writer.title, owner
+    _sessions(writer, attendance)
+    _weeks(writer, attendance)
+    return writer.finish(written)
 
 
-def _summary(binder: Binder, attendance: Attendance, low_percent: float, disputes: Sequence[Dispute]) -> None:
+def _summary(writer: WorkbookWriter, attendance: Attendance, low_percent: float, disputes: Sequence[Dispute]) -> None:
     low, total = attendance.below(low_percent), attendance.total
     widths = _student_widths(low)
-    page = Page(binder, layout.SUMMARY, widths)
-    page.line(binder.title, pages.TITLE)
+    page = SheetWriter(writer, layout.SUMMARY, widths)
+    page.line(writer.title, pages.TITLE)
     states = Counter(roll.state for roll in attendance.rolls)
     unusual = [f"{states[state]} {state}" for state in State if states[state] and state is not State.ENDED]
-    sessions = counted(len(attendance.rolls), "session") + (f" ({', '.join(unusual)})" if unusual else "")
+    sessions = pluralise(len(attendance.rolls), "session") + (f" ({', '.join(unusual)})" if unusual else "")
     now = datetime.now()
-    page.line(f"{counted(len(attendance.students), 'student')} · {sessions} · as of {long_date(now)}, {now:%H:%M}")
+    page.line(f"{pluralise(len(attendance.students), 'student')} · {sessions} · as of {long_date(now)}, {now:%H:%M}")
     rate = "No rate yet" if total.rate is None else f"Attendance {total.rate:.1%}"
     caveat = f" ({total.unconfirmed:,} not confirmed)" if total.unconfirmed else ""
     page.line(
@@ -74,26 +74,26 @@ def _summary(binder: Binder, attendance: Attendance, low_percent: float, dispute
     )
     page.line(_RULE, pages.ASIDE)
     page.gap()
-    _chart(binder, page, attendance, sum(widths))
+    _chart(writer, page, attendance, sum(widths))
     page.line(
-        f"{counted(len(low), 'student') if low else 'Nobody'} under {low_percent:g}%", pages.TITLE | {"font_size": 13}
+        f"{pluralise(len(low), 'student') if low else 'Nobody'} under {low_percent:g}%", pages.TITLE | {"font_size": 13}
     )
     if low:
         header = _list_students(page, low, low_percent)
         page.sheet.repeat_rows(header)
     if disputes:
         page.gap()
-        page.line(f"{counted(len(disputes), 'edit')} not applied, for the admin to settle", pages.BOLD)
+        page.line(f"{pluralise(len(disputes), 'edit')} not applied, for the admin to settle", pages.BOLD)
         for dispute in disputes:
             page.line(f"{long_date(dispute.session.day)}, {isolated(dispute.name)}: {dispute.problem}")
 
 
-def _chart(binder: Binder, page: Page, attendance: Attendance, width: float) -> None:
+def _chart(writer: WorkbookWriter, page: SheetWriter, attendance: Attendance, width: float) -> None:
     """From the sheet of sessions, or of weeks when there are too many sessions to tell apart."""
     by_week = len(attendance.rolls) > _MOST_SESSIONS_CHARTED
     tallies = attendance.by_week() if by_week else attendance.by_session
     source, labels, rates = ("Weeks", 0, 1) if by_week else ("Sessions", 0, 2)
-    chart = binder.workbook.add_chart({"type": "column"})
+    chart = writer.workbook.add_chart({"type": "column"})
     chart.add_series(
         {
             "name": "Rate",
@@ -128,7 +128,7 @@ def _name(student: StudentRecord) -> str:
     return f"{isolated(student.name)} (left)" if student.left else student.name
 
 
-def _list_students(page: Page, students: Sequence[StudentRecord], low_percent: float) -> int:
+def _list_students(page: SheetWriter, students: Sequence[StudentRecord], low_percent: float) -> int:
     """Return the header's row."""
     header = page.row
     page.add_row((layout.ID, layout.NAME, *_TOTALS), [pages.HEADER] * 2 + [_CENTRED_HEADER] * len(_TOTALS))
@@ -142,28 +142,28 @@ def _totals(tally: Tally) -> tuple[float | None, ...]:
     return tally.rate, *astuple(tally)
 
 
-def _totals_looks(is_low: bool = False) -> list[Look]:
+def _totals_looks(is_low: bool = False) -> list[CellFormat]:
     return [_PERCENT | _LOW if is_low else _PERCENT, *[_NUMBER] * (len(_TOTALS) - 1)]
 
 
-def _register(binder: Binder, attendance: Attendance, low_percent: float, edition: int) -> Baseline:
+def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float, edition: int) -> Baseline:
     written = Baseline(edition, is_term=True, places=_places(attendance))
     fixed, count = [*_student_widths(attendance.students)[:2], 8.5], len(written.places)
-    page = Page(binder, "Register", fixed + [2.6] * count)
-    page.line(binder.title, pages.BOLD, len(fixed))
+    page = SheetWriter(writer, "Register", fixed + [2.6] * count)
+    page.line(writer.title, pages.BOLD, len(fixed))
     page.line(_KEY, pages.ASIDE | {"font_size": 9}, len(fixed))
     header, headings = page.row, [place.heading for place in written.places]
     page.set_height(4.5 * max(map(len, headings)) + 8)
-    bottom: Look = pages.HEADER | {"valign": "bottom"}
+    bottom: CellFormat = pages.HEADER | {"valign": "bottom"}
     upright = bottom | {"rotation": 90, "align": "center", "text_wrap": False, "font_size": 9, "bold": False}
     page.add_row(
         (layout.ID, layout.NAME, layout.RATE, *headings),
         [bottom, bottom, bottom | {"align": "center"}] + [upright] * count,
     )
 
-    box: Look = _NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}
-    styles = {mark: binder.format(box | pages.STATUS_LOOKS[status]) for status, mark in INITIALS.items()}
-    styles |= {UNCONFIRMED: binder.format(box | pages.UNCONFIRMED_LOOK), NO_MARK: binder.format(box)}
+    box: CellFormat = _NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}
+    styles = {mark: writer.format(box | pages.STATUS_LOOKS[status]) for status, mark in INITIALS.items()}
+    styles |= {UNCONFIRMED: writer.format(box | pages.UNCONFIRMED_LOOK), NO_MARK: writer.format(box)}
     for student in attendance.students:
         marks = written.marks[student.id] = [mark_of(line) if line else NO_MARK for line in student.lines]
         written.names[student.id] = _name(student)
@@ -196,7 +196,7 @@ def _places(attendance: Attendance) -> list[Place]:
     for roll in attendance.rolls:
         day = roll.session.day
         heading = f"{day.day} {day:%b}" + (f" {day:%y}" if with_year else "")
-        heading += f" {clock(roll.session.starts)}" if days[day] > 1 else ""
+        heading += f" {format_time(roll.session.starts)}" if days[day] > 1 else ""
         uses[heading] += 1
         heading += f" ({uses[heading]})" if uses[heading] > 1 else ""
         heading = (
@@ -206,21 +206,23 @@ def _places(attendance: Attendance) -> list[Place]:
     return places
 
 
-def _sessions(binder: Binder, attendance: Attendance) -> None:
-    page = Page(binder, "Sessions", [16, 7.5, *_TOTALS_WIDTHS, 30])
-    page.line(binder.title, pages.TITLE)
+def _sessions(writer: WorkbookWriter, attendance: Attendance) -> None:
+    page = SheetWriter(writer, "Sessions", [16, 7.5, *_TOTALS_WIDTHS, 30])
+    page.line(writer.title, pages.TITLE)
     page.add_row(
         ("Date", "Time", *_TOTALS, "Remarks"), [pages.HEADER, *[_CENTRED_HEADER] * (len(_TOTALS) + 1), pages.HEADER]
     )
     looks = [pages.CELL | {"num_format": "ddd d mmm yyyy"}, _NUMBER, *_totals_looks(), pages.CELL | {"font_size": 9}]
     for roll, tally in zip(attendance.rolls, attendance.by_session, strict=True):
-        page.add_row((roll.session.day, clock(roll.session.starts), *_totals(tally), " ".join(roll.warnings())), looks)
+        page.add_row(
+            (roll.session.day, format_time(roll.session.starts), *_totals(tally), " ".join(roll.warnings())), looks
+        )
     page.keep_header(1)
 
 
-def _weeks(binder: Binder, attendance: Attendance) -> None:
-    page = Page(binder, "Weeks", [17, *_TOTALS_WIDTHS])
-    page.line(binder.title, pages.TITLE)
+def _weeks(writer: WorkbookWriter, attendance: Attendance) -> None:
+    page = SheetWriter(writer, "Weeks", [17, *_TOTALS_WIDTHS])
+    page.line(writer.title, pages.TITLE)
     page.add_row(("Week of", *_TOTALS), [pages.HEADER, *[_CENTRED_HEADER] * len(_TOTALS)])
     for monday, tally in attendance.by_week().items():
         page.add_row((monday, *_totals(tally)), [pages.CELL | {"num_format": "d mmm yyyy"}, *_totals_looks()])

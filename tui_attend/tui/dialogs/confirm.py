@@ -9,7 +9,7 @@ from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
 from tui_attend.tui.dialogs.message import Prose
 from tui_attend.tui.styles import CURSOR, PLAIN, Piece, paragraphs, styled
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 
 
 class Confirm(Dialog[bool]):
@@ -18,7 +18,7 @@ class Confirm(Dialog[bool]):
         super().__init__(title, "" if safe else "danger")
         self.text = paragraphs(*lines)
         self._labels, self._agreed = {True: yes, False: no}, safe
-        self._buttons = Line(classes="buttons")
+        self._buttons = TextLine(classes="buttons")
 
     def body(self) -> Iterable[Widget]:
         self._draw()

@@ -10,10 +10,10 @@ from tui_attend.text import duration
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
 from tui_attend.tui.styles import DIM, KEY, styled
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 
 
-class Progress:
+class ProgressMeter:
     """A progress callback that stores its figures for the dialog, so that work never waits for the terminal."""
 
     def __init__(self) -> None:
@@ -33,11 +33,11 @@ class Progress:
 class Working(Dialog[None]):
     """Shows a progress bar, and closes when the work is over."""
 
-    def __init__(self, title: str, progress: Progress, over: Callable[[], bool], *, cancellable: bool) -> None:
+    def __init__(self, title: str, progress: ProgressMeter, over: Callable[[], bool], *, cancellable: bool) -> None:
         super().__init__(title)
         self._progress, self._over, self._cancellable = progress, over, cancellable
         self._began = time.monotonic()
-        self._stage, self._bar = Line(), Line()
+        self._stage, self._bar = TextLine(), TextLine()
 
     def body(self) -> Iterable[Widget]:
         yield self._stage

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from tui_attend.backup.catalogue import new_archive_path
+from tui_attend.backup.keys import KEEP_IT, keys_to_keep
+from tui_attend.backup.writing import make_backup
+from tui_attend.restore.restoring import check_key, needs_key, restore
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_path
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.upkeep.backup import make_backup
-from tui_attend.upkeep.backup_key import KEEP_IT, keys_to_keep
-from tui_attend.upkeep.copies import new_archive_path
-from tui_attend.upkeep.restore import check_key, needs_key, restore
 
 
 def place_for_zip(app: BaseApp, typed: str) -> Path:

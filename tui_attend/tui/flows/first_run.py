@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
+from tui_attend.actions.setup import set_up
 from tui_attend.errors import AttendError, explain
-from tui_attend.first_run import set_up
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm

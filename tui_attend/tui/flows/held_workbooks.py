@@ -2,7 +2,7 @@
 
 from tui_attend.register.events import Session
 from tui_attend.reports.disputes import Dispute, accept_workbook, settle
-from tui_attend.text import clock, counted
+from tui_attend.text import format_time, pluralise
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 
@@ -30,8 +30,8 @@ async def settle_workbook(app: BaseApp, dispute: Dispute) -> None:
         result = await app.do(accept_workbook, app.workspace, dispute, target)
         for session in (dispute.session, *result.sessions):
             app.publisher.follow(session)
-        left = f" {counted(len(result.disputed), 'edit')} left to settle in Review." if result.disputed else ""
-        app.say(f"Took in {counted(len(result.corrections), 'edit')}.{left}")
+        left = f" {pluralise(len(result.disputed), 'edit')} left to settle in Review." if result.disputed else ""
+        app.say(f"Took in {pluralise(len(result.corrections), 'edit')}.{left}")
 
 
 async def _choose_session(app: BaseApp, near: Session) -> Session | None:
@@ -40,5 +40,5 @@ async def _choose_session(app: BaseApp, near: Session) -> Session | None:
             found = [session for name in register.class_names() for session in register.sessions(name)]
         return sorted(found, key=lambda session: (session.class_name != near.class_name, -session.starts))
 
-    options = [Option(s, clock(s.starts, day=True), s.class_name) for s in await app.do(sessions)]
+    options = [Option(s, format_time(s.starts, day=True), s.class_name) for s in await app.do(sessions)]
     return await app.ask(Choose("Which session is it for?", options))

@@ -6,19 +6,19 @@ from functools import partial
 from rich.text import Text
 
 from tui_attend.people.names import Student
-from tui_attend.text import counted
+from tui_attend.privacy import erasure, export
+from tui_attend.privacy.leavers import leavers
+from tui_attend.text import pluralise
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.backups import place_for_zip
 from tui_attend.tui.styles import DIM, Piece, styled
-from tui_attend.upkeep import erasure, export
-from tui_attend.upkeep.leavers import leavers
 
 
 async def forget_people(app: BaseApp, people: Sequence[Student], *listed: Piece | Text) -> None:
-    who = people[0].name if len(people) == 1 else counted(len(people), "person", "people")
+    who = people[0].name if len(people) == 1 else pluralise(len(people), "person", "people")
     effect = "Photos and all learnt from them go for good: no undo or restore brings them back. Attendance stays."
     if await app.ask(Confirm(f"Erase the face data of {who}?", effect, *listed, yes="Erase")):
         erased = await app.work("Erasing", lambda _: erasure.forget(app.workspace, people))

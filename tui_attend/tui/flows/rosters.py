@@ -9,9 +9,9 @@ from tui_attend.errors import AttendError, explain
 from tui_attend.people.names import Student, checked_class_name
 from tui_attend.people.rosters import editing
 from tui_attend.people.rosters.choices import NO_COLUMN, Ambiguous, Choices
-from tui_attend.people.rosters.importing import Preview, preview_import
+from tui_attend.people.rosters.importing import ImportPreview, preview_import
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
-from tui_attend.text import counted
+from tui_attend.text import pluralise
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
@@ -46,7 +46,7 @@ async def import_roster(app: BaseApp, class_name: str = "") -> str | None:
     if not await app.ask(_changes(preview)):
         return None
     done = await app.do(actions.import_roster, app.workspace, preview)
-    app.say(f"{counted(len(done.students), 'student')} in {done.class_name}.")
+    app.say(f"{pluralise(len(done.students), 'student')} in {done.class_name}.")
     return done.class_name
 
 
@@ -71,10 +71,10 @@ async def type_people(app: BaseApp, class_name: str) -> Student | None:
     return last
 
 
-async def _preview(app: BaseApp, path: Path, class_name: str) -> Preview | None:
+async def _preview(app: BaseApp, path: Path, class_name: str) -> ImportPreview | None:
     choices, answers = Choices(), Answers()
 
-    def read(_: object) -> Preview:
+    def read(_: object) -> ImportPreview:
         return preview_import(app.workspace, path, class_name, choices, answers)
 
     while True:
@@ -107,7 +107,7 @@ async def _preview(app: BaseApp, path: Path, class_name: str) -> Preview | None:
                     return None
 
 
-def _changes(preview: Preview) -> Confirm:
+def _changes(preview: ImportPreview) -> Confirm:
     counts = f"{len(preview.joining)} join, {len(preview.leaving)} leave, {len(preview.renamed)} renamed."
     lines = [
         *(styled(("- ", BAD), (f"{each.id}  ", DIM), each.name) for each in preview.leaving),

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
+from tui_attend.actions import corrections
 from tui_attend.errors import AttendError
 from tui_attend.register.events import Session
-from tui_attend.session import client, corrections, lifecycle
+from tui_attend.session import client, lifecycle
 from tui_attend.session.plan import Plan
-from tui_attend.text import clock, counted
+from tui_attend.text import format_time, pluralise
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
@@ -21,7 +22,7 @@ def class_options(app: BaseApp) -> list[Option[str]]:
         for broken in app.state.rosters.broken.values():
             raise broken
         raise AttendError("No class has any students yet.", "Press 2, then i to import a roster or n to type one.")
-    return [Option(name, name, counted(len(students), "student")) for name, students in classes.items()]
+    return [Option(name, name, pluralise(len(students), "student")) for name, students in classes.items()]
 
 
 async def start_session(app: BaseApp, due: str | None) -> None:
@@ -32,12 +33,12 @@ async def start_session(app: BaseApp, due: str | None) -> None:
     with suppress(AttendError):
         cut: Session = await app.do(lifecycle.resumable, app.workspace)
         start = Plan(cut.class_name, source, resume=cut.number)
-        options.insert(0, Option(start, f"Resume {cut.class_name}", f"began at {clock(cut.starts)}"))
+        options.insert(0, Option(start, f"Resume {cut.class_name}", f"began at {format_time(cut.starts)}"))
     if plan := await app.ask(Choose("Start a session", options, start=start)):
         flags = await app.work(
             f"Starting {plan.class_name}", lambda progress: client.start(app.workspace, plan, progress)
         )
-        attention = f" {counted(len(flags), 'student')} with ! may be missed." if flags else ""
+        attention = f" {pluralise(len(flags), 'student')} with ! may be missed." if flags else ""
         app.say("Taking attendance. It goes on if you log out.", (attention, WARNING))
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tui_attend.first_run import switch_to_sface
-from tui_attend.methods.evaluation.plan import list_methods
+from tui_attend.actions.setup import switch_to_sface
+from tui_attend.evaluation.plan import list_methods
 from tui_attend.settings import FIELDS, parse_setting, save_settings
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option

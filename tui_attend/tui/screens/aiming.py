@@ -11,7 +11,7 @@ from tui_attend.tui.commands import command
 from tui_attend.tui.screens.cover import Cover, Feed
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, joined, paragraphs, styled
 from tui_attend.tui.widgets.key_bar import KeyBar
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.picture import Picture
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.rotation import MOUNTINGS
@@ -28,7 +28,7 @@ class Aiming(Cover[bool]):
     def __init__(self, workspace: Workspace, address: Address) -> None:
         super().__init__()
         self._workspace, self._address = workspace, address
-        self.picture, self._heading, self._advice = Picture(), Line(), Line()
+        self.picture, self._heading, self._advice = Picture(), TextLine(), TextLine()
         self._pixels = (78, 40)
 
     def compose(self) -> ComposeResult:

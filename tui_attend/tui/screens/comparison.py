@@ -4,8 +4,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from tui_attend.methods.evaluation.chart import error_curve
-from tui_attend.methods.evaluation.results import HEADINGS, LEGEND, Evaluation, Row
+from tui_attend.evaluation.chart import error_curve
+from tui_attend.evaluation.results import HEADINGS, LEGEND, Evaluation, Row
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, typed_path
@@ -71,7 +71,7 @@ class Comparison(Cover[None]):
     @command("w", "workbook", "Write all the figures to a workbook")
     async def workbook(self) -> None:
         def write(typed: str) -> str:
-            from tui_attend.methods.evaluation.workbook import write_workbook
+            from tui_attend.evaluation.workbook import write_workbook
 
             write_workbook(self._evaluation, path := typed_path(typed).with_suffix(".xlsx"))
             return str(path)

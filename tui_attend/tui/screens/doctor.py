@@ -6,16 +6,16 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.widgets import Static
 
+from tui_attend.doctor.finding import Finding, Level
 from tui_attend.errors import explain
-from tui_attend.text import counted
+from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.screens.cover import Cover, Feed
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, joined, paragraphs
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table
-from tui_attend.upkeep.doctor.finding import Finding, Level
 
 _STYLES = {Level.OK: GOOD, Level.UNKNOWN: DIM, Level.WARNING: WARNING, Level.PROBLEM: BAD + BOLD}
 
@@ -36,7 +36,7 @@ class Doctor(Cover[None]):
             title="Checks",
         )
         self.findings.moved = self._explain
-        self._heading, self._advice = Line(), Static(id="advice", classes="panel")
+        self._heading, self._advice = TextLine(), Static(id="advice", classes="panel")
 
     def compose(self) -> ComposeResult:
         yield self._heading
@@ -56,7 +56,7 @@ class Doctor(Cover[None]):
         self._feed = Feed(self._examine)
 
     def _examine(self, show: Callable[[list[Finding]], None], stop: threading.Event) -> None:
-        from tui_attend.upkeep.doctor.examine import examine
+        from tui_attend.doctor.examine import examine
 
         found: list[Finding] = []
         try:
@@ -75,7 +75,7 @@ class Doctor(Cover[None]):
             self.findings.step(-len(found))
             self._explain()
         counts = [(sum(each.level is level for each in found), level) for level in (Level.PROBLEM, Level.WARNING)]
-        verdict = [(counted(number, level), _STYLES[level] if number else DIM) for number, level in counts]
+        verdict = [(pluralise(number, level), _STYLES[level] if number else DIM) for number, level in counts]
         self._heading.set(
             joined(("Doctor", BOLD), *(verdict if over else [("checking: have someone stand in the doorway", DIM)]))
         )

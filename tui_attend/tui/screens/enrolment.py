@@ -10,10 +10,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Grid, Horizontal, Vertical
 
-from tui_attend.enrolment.progress import Captured, Slot, Step
+from tui_attend.enrolment.progress import Captured, PoseSlot, Step
 from tui_attend.errors import explain
 from tui_attend.people.names import Student
-from tui_attend.text import counted
+from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.flows.camera import source_form
@@ -33,7 +33,7 @@ from tui_attend.tui.styles import (
     styled,
 )
 from tui_attend.tui.widgets.key_bar import KeyBar
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.picture import Picture
 
 INTERVAL = 0.12
@@ -47,10 +47,10 @@ class Stage(Enum):
 
 class PoseTile(Vertical):
     def __init__(self) -> None:
-        self._picture, self._label = Picture(colour=True), Line()
+        self._picture, self._label = Picture(colour=True), TextLine()
         super().__init__(self._label, self._picture)
 
-    def show(self, slot: Slot, *, current: bool) -> None:
+    def show(self, slot: PoseSlot, *, current: bool) -> None:
         if slot.thumbnail:
             self._picture.show_photo(slot.thumbnail)
         else:
@@ -62,7 +62,7 @@ class PoseTile(Vertical):
 def _passed_over(captured: Captured) -> list[Piece]:
     """The hints went by too fast to be read."""
     lines: list[Piece] = [(f"{Path(each.where).name}: {each.reason}", WARNING) for each in captured.passed_over]
-    return ["", (f"{counted(len(lines), 'file')} passed over", BOLD), *lines] if lines else []
+    return ["", (f"{pluralise(len(lines), 'file')} passed over", BOLD), *lines] if lines else []
 
 
 class Enrolment(Cover[bool]):
@@ -84,7 +84,7 @@ class Enrolment(Cover[bool]):
         self._enough = threading.Event()
         self._feed: Feed[Step, Captured] | None = None
         self.picture, self._grid = Picture(), Grid(id="poses", classes="panel")
-        self._heading, self._prompt, self._hint = Line(), Line(), Line()
+        self._heading, self._prompt, self._hint = TextLine(), TextLine(), TextLine()
 
     @property
     def taken(self) -> int:
@@ -230,7 +230,7 @@ class Enrolment(Cover[bool]):
             await self.app.do(save, self.app.workspace, self.person.id, captured)
             self.stage = Stage.SAVED
             ahead = key_hint("n", f"enrols {self.following.name}") if self.following else "Nobody else is waiting."
-            saved = styled((f"Saved {counted(len(captured.photos), 'photo')}.", GOOD + BOLD))
+            saved = styled((f"Saved {pluralise(len(captured.photos), 'photo')}.", GOOD + BOLD))
             self._end(saved, ahead, *_passed_over(captured))
         else:
             self._end(styled(("Nothing was saved.", WARNING)), key_hint("r", "tries again"))
@@ -243,7 +243,7 @@ class Enrolment(Cover[bool]):
             return bool(await self.app.ask(Confirm("Is this the right person?", why, effect, yes="Save all the same")))
         if captured.complete:
             return True
-        few = f"Only {counted(len(captured.photos), 'pose was', 'poses were')} taken. More can be added later."
+        few = f"Only {pluralise(len(captured.photos), 'pose was', 'poses were')} taken. More can be added later."
         return bool(await self.app.ask(Confirm("Save these?", few, yes="Save", safe=True)))
 
     def _end(self, verdict: Text, *advice: Piece | Text) -> None:

@@ -1,7 +1,7 @@
 """Telling of each mark that the camera makes, whichever view is open."""
 
 from tui_attend.register.roll import Decider, Roll
-from tui_attend.text import clock
+from tui_attend.text import format_time
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.styles import BOLD, STATUS
 
@@ -15,7 +15,10 @@ def announce_arrivals(app: BaseApp, before: Roll | None) -> None:
         last = max(new, key=lambda line: line.seconds or 0)
         others = f", with {len(new) - 1} more" if len(new) > 1 else ""
         app.say(
-            (last.name, BOLD), " is ", (last.status, STATUS[last.status]), f" at {clock(last.arrived or 0)}{others}"
+            (last.name, BOLD),
+            " is ",
+            (last.status, STATUS[last.status]),
+            f" at {format_time(last.arrived or 0)}{others}",
         )
         if app.state.settings.bell:
             app.bell()

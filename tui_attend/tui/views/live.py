@@ -13,9 +13,8 @@ from tui_attend.errors import AttendError
 from tui_attend.register.roll import Decider, Roll, State
 from tui_attend.session import client
 from tui_attend.session.plan import PAUSED
-from tui_attend.session.preview import Preview
 from tui_attend.settings import save_settings
-from tui_attend.text import clock, duration
+from tui_attend.text import duration, format_time
 from tui_attend.timetable.calendar import Slot
 from tui_attend.timetable.file import load_timetable
 from tui_attend.tui.commands import command
@@ -23,8 +22,9 @@ from tui_attend.tui.flows.sessions import start_session, stop_session
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled
 from tui_attend.tui.views.marking import RollView, totals
 from tui_attend.tui.views.view import Loader
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.picture import Picture
+from tui_attend.vision.preview import Preview
 
 ASCII_INTERVAL, COLOUR_INTERVAL = 0.15, 0.3
 LOOK_AHEAD_EVERY = 20
@@ -48,7 +48,7 @@ class LiveView(RollView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.picture, self._heading, self._totals = Picture(), Line(), Line()
+        self.picture, self._heading, self._totals = Picture(), TextLine(), TextLine()
         self._panel = Container(self.picture, id="camera", classes="panel")
         self._source: str | None = None
         self._next: Slot | None = None
@@ -81,7 +81,9 @@ class LiveView(RollView):
             figures = joined((live.class_name, BOLD), elapsed, camera, f"{live.frame_rate:.0f} fps")
             self._heading.set(figures, joined((f"training {live.training}", DIM), (live.engine, DIM)))
         elif self.app.state.ready:
-            last = f"{roll.session.class_name}, {clock(roll.session.starts, day=True)}, {roll.state}" if roll else ""
+            last = (
+                f"{roll.session.class_name}, {format_time(roll.session.starts, day=True)}, {roll.state}" if roll else ""
+            )
             self._heading.set(joined(("No session is running", BOLD), (last and f"last: {last}", DIM)))
             self.picture.say(self._what_next())
             self._looking_ahead.want(time.time() // LOOK_AHEAD_EVERY, self._upcoming)
@@ -163,7 +165,7 @@ class LiveView(RollView):
             how = ("It starts by itself.", GOOD) if state.serving else ("It will not start by itself.", WARNING)
             steps += [
                 Text(),
-                styled(f"Next: {self._next.class_name}, {clock(self._next.starts, day=True)}"),
+                styled(f"Next: {self._next.class_name}, {format_time(self._next.starts, day=True)}"),
                 styled(how),
             ]
         warnings = [(warning, WARNING) for warning in roll.warnings()] if roll else []

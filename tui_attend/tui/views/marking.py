@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
+from tui_attend.actions import corrections
 from tui_attend.register.events import Status
-from tui_attend.register.history import Entry, student_history
+from tui_attend.register.history import HistoryEntry, student_history
 from tui_attend.register.roll import Line, Roll, State
-from tui_attend.session import corrections
-from tui_attend.text import clock, counted
+from tui_attend.text import format_time, pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
@@ -42,7 +42,7 @@ class RollView(View):
             [
                 Column("Name", self._name_cell, 22, 40, hug=lambda line: f"! {self.names[line.id]}"),
                 Column("Status", _status, 8),
-                Column("Came", lambda line: clock(line.arrived) if line.arrived else "", 5),
+                Column("Came", lambda line: format_time(line.arrived) if line.arrived else "", 5),
                 Column("ID", lambda line: (line.id, DIM), 8, 24, optional=True, hug=lambda line: line.id),
                 Column("How", lambda line: (line.note or line.how, DIM), 16, 60, optional=True),
             ],
@@ -122,12 +122,13 @@ class RollView(View):
         assert line
         assert roll
 
-        def read() -> list[Entry]:
+        def read() -> list[HistoryEntry]:
             with self.app.workspace.register() as register:
                 return student_history(register.events(roll.session.number), line.id)
 
         told = [
-            styled((f"{clock(e.at, day=True)}  ", DIM), (e.author, BOLD), f" {e.what}") for e in await self.app.do(read)
+            styled((f"{format_time(e.at, day=True)}  ", DIM), (e.author, BOLD), f" {e.what}")
+            for e in await self.app.do(read)
         ]
         now = styled(_status(line), (f" · {line.how}", DIM))
         await self.app.ask(
@@ -162,4 +163,4 @@ class RollView(View):
         return [("! ", WARNING + BOLD) if self.app.state.flag(line.id) else "", self.names[line.id]]
 
     def _who(self, lines: list[Line]) -> str:
-        return self.names.get(lines[0].id, lines[0].name) if len(lines) == 1 else counted(len(lines), "student")
+        return self.names.get(lines[0].id, lines[0].name) if len(lines) == 1 else pluralise(len(lines), "student")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from tui_attend import classes
 from tui_attend.people.names import Student
 from tui_attend.people.rosters import editing
 from tui_attend.tui.commands import command
@@ -13,10 +14,9 @@ from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows import privacy, rosters
 from tui_attend.tui.flows.consent import ask_consent
 from tui_attend.tui.flows.enrolling import enrol_people, needs_enrolling
-from tui_attend.tui.screens.photos import Photos
+from tui_attend.tui.screens.photo_browser import Photos
 from tui_attend.tui.styles import BOLD, KEY, WARNING, styled
 from tui_attend.tui.views.people_lists import PeopleLists
-from tui_attend.upkeep import classes
 
 
 def _in_classes(view: "PeopleView") -> bool:

@@ -9,11 +9,11 @@ from tui_attend.people.consent import describe_consent
 from tui_attend.people.folders import Problem
 from tui_attend.people.names import Student
 from tui_attend.reports.attendance import Tally, attendance_so_far, class_attendance
-from tui_attend.text import counted
+from tui_attend.text import pluralise
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, PLAIN, WARNING, Piece, joined, key_hint, paragraphs, styled
 from tui_attend.tui.views.view import Loader, View
 from tui_attend.tui.widgets.columns import Column
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table
 
 EVERYONE = ""
@@ -51,7 +51,7 @@ class PeopleLists(View):
         self._unusable: dict[str | None, int] = {}
         self._tallies: dict[str, Tally] = {}
         self._tallying = Loader[dict[str, Tally]](self, self._show_tallies)
-        self._about = Line()
+        self._about = TextLine()
 
     @property
     def class_name(self) -> str:
@@ -79,7 +79,10 @@ class PeopleLists(View):
             return joined((self._problem(person), WARNING), str(self._tallies.get(person.id, "")), (consent, DIM))
         if self.problems:
             return styled(
-                (f"{counted(len(self.problems), 'file or folder was', 'files or folders were')} passed over. ", WARNING)
+                (
+                    f"{pluralise(len(self.problems), 'file or folder was', 'files or folders were')} passed over. ",
+                    WARNING,
+                )
             ) + key_hint("p", "lists them.")
         return Text()
 
@@ -130,8 +133,8 @@ class PeopleLists(View):
             self._about.set(joined((person.name, BOLD), person.id, ", ".join(self.classes_of(person))))
         else:
             flagged = sum(bool(self.app.state.flag(each.id)) for each in self.people.rows)
-            attention = counted(flagged, "needs attention", "need attention") if flagged else ""
-            self._about.set(joined(counted(len(self.people.rows), "person", "people"), (attention, WARNING)))
+            attention = pluralise(flagged, "needs attention", "need attention") if flagged else ""
+            self._about.set(joined(pluralise(len(self.people.rows), "person", "people"), (attention, WARNING)))
 
     def _what_next(self) -> Text:
         name = self.class_name
@@ -143,7 +146,7 @@ class PeopleLists(View):
         return paragraphs("Nobody yet.", "", key_hint("i", "imports a roster"), typing)
 
     def _problem(self, person: Student) -> str:
-        unusable = counted(number, "unusable photo") if (number := self._unusable.get(person.id)) else ""
+        unusable = pluralise(number, "unusable photo") if (number := self._unusable.get(person.id)) else ""
         return ", ".join(filter(None, (self.app.state.flag(person.id), unusable)))
 
     def _class_cell(self, name: str) -> Piece:

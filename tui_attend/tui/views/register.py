@@ -4,10 +4,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from tui_attend.actions import corrections
 from tui_attend.register.events import Session
 from tui_attend.register.roll import Roll, State
-from tui_attend.session import client, corrections, lifecycle
-from tui_attend.text import clock
+from tui_attend.session import client, lifecycle
+from tui_attend.text import format_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose
 from tui_attend.tui.dialogs.confirm import Confirm
@@ -17,7 +18,7 @@ from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, st
 from tui_attend.tui.views.marking import RollView, totals
 from tui_attend.tui.views.view import Loader
 from tui_attend.tui.widgets.columns import Column
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table
 
 
@@ -37,7 +38,7 @@ class RegisterView(RollView):
         self.sessions = Table[Session](
             [
                 Column("Date", lambda session: f"{session.day:%a %d %b}", 10),
-                Column("Time", lambda session: (clock(session.starts), DIM), 5),
+                Column("Time", lambda session: (format_time(session.starts), DIM), 5),
                 Column("Class", lambda session: session.class_name, 20, 40, hug=lambda session: session.class_name),
                 Column("Year", lambda session: (str(session.day.year), DIM), 4, optional=True),
             ],
@@ -47,7 +48,7 @@ class RegisterView(RollView):
             id="sessions",
         )
         self.sessions.moved = self._session_chosen
-        self._totals = Line()
+        self._totals = TextLine()
         self._listing = Loader[list[Session]](self, self._show_sessions)
         self._reading = Loader[Roll | None](self, self._show_roll)
 
@@ -119,7 +120,9 @@ class RegisterView(RollView):
     async def cancel(self) -> None:
         assert self.roll
         session, workspace = self.roll.session, self.app.workspace
-        question = f"{session.class_name}, {clock(session.starts, day=True)}, will count for nobody. z brings it back."
+        question = (
+            f"{session.class_name}, {format_time(session.starts, day=True)}, will count for nobody. z brings it back."
+        )
         if not await self.app.ask(Confirm("Cancel this session?", question, yes="Cancel the session", no="Keep it")):
             return
         if self.app.live and self.app.live.session == session.number:
@@ -155,7 +158,7 @@ class RegisterView(RollView):
         self.show_roll(roll, Text())
         state = f" ({roll.state})" if roll and roll.state is not State.ENDED else ""
         self.lines.name_panel(
-            f"{roll.session.class_name}, {clock(roll.session.starts, day=True)}{state}" if roll else "Roll"
+            f"{roll.session.class_name}, {format_time(roll.session.starts, day=True)}{state}" if roll else "Roll"
         )
         self._totals.set(totals(roll) if roll else Text())
         self.app.home.show_keys()

@@ -13,9 +13,9 @@ from tui_attend.errors import AttendError
 from tui_attend.register.roll import State
 from tui_attend.reports import exports, publishing
 from tui_attend.reports.attendance import Attendance, StudentRecord, class_attendance, mark_of
+from tui_attend.reports.class_folders import class_folder
 from tui_attend.reports.disputes import Dispute, open_disputes
-from tui_attend.reports.shelf import class_folder
-from tui_attend.text import clock, counted
+from tui_attend.text import format_time, pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_date
@@ -39,7 +39,7 @@ from tui_attend.tui.styles import (
 from tui_attend.tui.views.view import Loader, View
 from tui_attend.tui.widgets.chart import Bar, Chart, gauge
 from tui_attend.tui.widgets.columns import Column
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table
 
 
@@ -62,7 +62,7 @@ class ReportsView(View):
         )
         self.class_list.moved = self._class_chosen
         self.students.moved = lambda: self.app.home.forget_message()
-        self.chart, self._totals = Chart(id="chart", classes="panel"), Line()
+        self.chart, self._totals = Chart(id="chart", classes="panel"), TextLine()
         self._held_notice = Static()
         self._folder = Path()
         self.attendance: Attendance | None = None
@@ -130,7 +130,8 @@ class ReportsView(View):
         assert self.attendance
         rolls = [roll for roll in reversed(self.attendance.rolls) if roll.state is not State.CANCELLED]
         options = [
-            Option(r.session, clock(r.session.starts, day=True), f"{r.attended} of {len(r.lines)} came") for r in rolls
+            Option(r.session, format_time(r.session.starts, day=True), f"{r.attended} of {len(r.lines)} came")
+            for r in rolls
         ]
         if options and (session := await self.app.ask(Choose("Which session?", options))):
             path, remarks = await self.app.work("Writing", lambda _: exports.write_moodle(self.app.workspace, session))
@@ -162,7 +163,9 @@ class ReportsView(View):
             lines = [
                 styled((f"{c.session.day}  ", DIM), (c.name, BOLD), f": {c.value}") for c in taken.corrections[:200]
             ]
-            clashes = [key_hint("4", f"shows {counted(len(taken.disputed), 'edit')} to settle.")] * bool(taken.disputed)
+            clashes = [key_hint("4", f"shows {pluralise(len(taken.disputed), 'edit')} to settle.")] * bool(
+                taken.disputed
+            )
             problems = [(str(problem), WARNING) for problem in taken.problems]
             for dispute in await self.app.do(open_disputes, self.app.workspace):
                 if dispute.number in taken.held:
@@ -221,7 +224,7 @@ class ReportsView(View):
         )
         if attendance and held:
             under = f"{len(below)} under {low:g}%" if (below := attendance.below(low)) else ""
-            self._totals.set(joined(counted(len(held), "session"), (str(attendance.total), BOLD), (under, BAD)))
+            self._totals.set(joined(pluralise(len(held), "session"), (str(attendance.total), BOLD), (under, BAD)))
         else:
             self._totals.set(Text())
         first_day, last_day = ("…" if day in (date.min, date.max) else day for day in self._dates)

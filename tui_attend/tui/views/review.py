@@ -8,14 +8,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
+from tui_attend.actions import corrections
 from tui_attend.errors import UnusablePhoto
 from tui_attend.people.photos import photos_of
 from tui_attend.register.events import Session
 from tui_attend.reports.disputes import Dispute, settle
-from tui_attend.session import corrections
-from tui_attend.session.preview import Preview
-from tui_attend.session.review import Waiting
-from tui_attend.text import clock
+from tui_attend.review_queue import PendingMatch
+from tui_attend.text import format_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.flows.held_workbooks import settle_workbook
@@ -25,8 +24,9 @@ from tui_attend.tui.views.view import Loader, View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.picture import Picture
 from tui_attend.tui.widgets.table import Table
+from tui_attend.vision.preview import Preview
 
-Item = Waiting | Dispute
+Item = PendingMatch | Dispute
 PANELS = 4
 
 
@@ -56,7 +56,7 @@ def _question(item: Item) -> str:
 
 
 def _match(view: "ReviewView") -> bool:
-    return isinstance(view.items.current, Waiting)
+    return isinstance(view.items.current, PendingMatch)
 
 
 def _acceptable(view: "ReviewView") -> bool:
@@ -78,7 +78,10 @@ class ReviewView(View):
             [
                 Column(
                     "",
-                    lambda i: (clock(i.doubt.seen if isinstance(i, Waiting) else i.session.starts, day=True), DIM),
+                    lambda i: (
+                        format_time(i.doubt.seen if isinstance(i, PendingMatch) else i.session.starts, day=True),
+                        DIM,
+                    ),
                     16,
                 ),
                 Column("", _class_name, 12, 24, hug=_class_name),
@@ -108,7 +111,7 @@ class ReviewView(View):
         await self._loader.wait()
 
     def detail(self) -> Text:
-        if isinstance(item := self.items.current, Waiting):
+        if isinstance(item := self.items.current, PendingMatch):
             names = item.roll.names
             return joined(*(f"{person} {names[person]}: score {score:.2f}" for person, score in item.doubt.candidates))
         return Text()
@@ -166,7 +169,7 @@ class ReviewView(View):
 
     async def _accept(self, *, everyone: bool, keep_crop: bool = False) -> None:
         item = self.items.current
-        assert isinstance(item, Waiting)
+        assert isinstance(item, PendingMatch)
         names = item.roll.names
         people = list(names) if everyone else [person for person, _ in item.doubt.candidates]
         person: str | None = people[0]
@@ -174,7 +177,7 @@ class ReviewView(View):
             person = await self.app.ask(Choose("Who is it?", [Option(p, names[p], p) for p in people], typing=everyone))
         if person:
             event = await self.app.do(corrections.accept_match, self.app.workspace, item, person, keep_crop=keep_crop)
-            self._decided(item, event, f"Marked {names[person]}, as of {clock(item.doubt.seen)}.")
+            self._decided(item, event, f"Marked {names[person]}, as of {format_time(item.doubt.seen)}.")
 
     def _decided(self, item: Item, event: int, told: str) -> None:
         self.decided.append((item, event))
@@ -184,7 +187,7 @@ class ReviewView(View):
     def _want_exhibits(self) -> None:
         item = self.items.current
         if self._loader.want(
-            (item and _number(item), isinstance(item, Waiting) and item.crop), lambda: self._exhibits(item)
+            (item and _number(item), isinstance(item, PendingMatch) and item.crop), lambda: self._exhibits(item)
         ):
             for picture in self.pictures:  # nobody must decide on the last item's face
                 picture.say(Text())
@@ -199,7 +202,7 @@ class ReviewView(View):
             ]
         exhibits = [
             Exhibit(
-                f"Seen at {clock(item.doubt.seen)}",
+                f"Seen at {format_time(item.doubt.seen)}",
                 self._first_readable([item.crop] if item.crop else [], "No picture is kept."),
             )
         ]

@@ -9,7 +9,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from tui_attend.text import clock
+from tui_attend.service import systemd
+from tui_attend.text import format_time
 from tui_attend.timetable.calendar import Slot, Timetable
 from tui_attend.timetable.entries import Entry, Lesson, Period, PeriodKind
 from tui_attend.timetable.file import add_entry, change_entry, load_timetable, remove_entry
@@ -22,9 +23,8 @@ from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.styles import BAD, DIM, GOOD, KEY, WARNING, Piece, key_hint, paragraphs, styled
 from tui_attend.tui.views.view import Loader, View
 from tui_attend.tui.widgets.columns import Column
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table
-from tui_attend.upkeep import systemd
 
 REREAD_EVERY = 2
 
@@ -64,7 +64,7 @@ class TimetableView(View):
         )
         self.coming = Table[Slot](
             [
-                Column("", lambda slot: (clock(slot.starts, day=True), DIM), 16),
+                Column("", lambda slot: (format_time(slot.starts, day=True), DIM), 16),
                 Column("", lambda slot: slot.class_name, 8, 40),
             ],
             key=lambda slot: slot,
@@ -72,7 +72,7 @@ class TimetableView(View):
             id="coming",
         )
         self.coming.can_focus = False
-        self.timetable, self._service = Timetable(), Line()
+        self.timetable, self._service = Timetable(), TextLine()
         self.undoable: list[Callable[[], object]] = []
         self._loader = Loader[tuple[Timetable, list[Slot]]](self, self._show_timetable)
 

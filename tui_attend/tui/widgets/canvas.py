@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from tui_attend.session.preview import Preview
 from tui_attend.tui.widgets.outlines import Stamp, stamps
 from tui_attend.tui.widgets.shading import Ascii, HalfBlocks, Shading
+from tui_attend.vision.preview import Preview
 
 
 class Canvas:

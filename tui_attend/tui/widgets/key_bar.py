@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from tui_attend.tui.styles import key_hint
-from tui_attend.tui.widgets.line import Line
+from tui_attend.tui.widgets.line import TextLine
 
 _GAP = Text("  ")
 _PINNED = ("q", "Esc", "?")
 
 
-class KeyBar(Line):
+class KeyBar(TextLine):
     DEFAULT_CSS = "KeyBar { dock: bottom; background: ansi_default; }"
 
     _labels: Mapping[str, str] = {}

@@ -7,7 +7,7 @@ from textual.widget import Widget
 from tui_attend.tui.styles import PLAIN
 
 
-class Line(Widget):
+class TextLine(Widget):
     DEFAULT_CSS = "Line { height: 1; padding: 0 1; }"
 
     _left, _right = Text(), Text()

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 
-from tui_attend.session.preview import Outline
 from tui_attend.text import printable
 from tui_attend.tui.styles import BOLD, GOOD, WARNING
+from tui_attend.vision.preview import Outline
 
 _STYLES = {"recognised": GOOD + BOLD, "doubtful": WARNING + BOLD}
 _UNNAMED = Style(color="cyan", bold=True)

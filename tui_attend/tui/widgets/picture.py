@@ -9,8 +9,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui_attend.session.preview import Preview
 from tui_attend.tui.styles import PLAIN
+from tui_attend.vision.preview import Preview
 
 if TYPE_CHECKING:
     from tui_attend.tui.widgets.canvas import Canvas

@@ -10,7 +10,7 @@ from rich.style import Style
 
 from tui_attend.tui.styles import PLAIN
 
-Cell = tuple[str, Style]
+ScreenCell = tuple[str, Style]
 
 _RAMP = [(character, PLAIN) for character in " .,:;=*#%@"]
 LEAST_CONTRAST = 80  # so that a dark room still looks dark
@@ -20,7 +20,7 @@ class Shading(Protocol):
     def update(self, pixels: NDArray[Any]) -> NDArray[np.bool_]:
         """Take RGB pixels, an even number of rows, and say which cells changed."""
 
-    def row(self, y: int) -> list[Cell]: ...
+    def row(self, y: int) -> list[ScreenCell]: ...
 
 
 class Ascii:
@@ -39,7 +39,7 @@ class Ascii:
         self._levels[changed] = levels[changed].round()
         return changed
 
-    def row(self, y: int) -> list[Cell]:
+    def row(self, y: int) -> list[ScreenCell]:
         return [_RAMP[level] for level in self._levels[y].tolist()]
 
 
@@ -53,7 +53,7 @@ class HalfBlocks:
         self._colours[changed] = colours[changed] & ~7 | 4
         return changed
 
-    def row(self, y: int) -> list[Cell]:
+    def row(self, y: int) -> list[ScreenCell]:
         return [("▀", _two_colours(*colours)) for colours in self._colours[y].tolist()]
 
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from tui_attend.errors import UnusablePhoto
-from tui_attend.vision.engine import Engine, Eyesight, Model, Thresholds
+from tui_attend.vision.engine import Engine, Model, QualityLimits, Thresholds
 from tui_attend.vision.engines.onnx import open_model
 from tui_attend.vision.engines.yunet import YuNet
 from tui_attend.vision.faces import Face, Image, Sample, Vector, unit
@@ -38,7 +38,7 @@ THRESHOLDS = Thresholds(
     ruled_out=(0.02, 0.3),  # 99 in 100 looks of each quality score above these for their own student
     outscored=0.25,
 )
-EYESIGHT = Eyesight(width=(11, 30), confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3))
+QUALITY_LIMITS = QualityLimits(width=(11, 30), confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3))
 DIM, WELL_LIT = 50, 120  # mean grey levels of a face
 ONE_PERSON = 0.45  # two photos that agree this well show one person; strangers often reach 0.3
 # Where at least FEWEST_FOLDERS show that one person's photos agree little, less is asked, down to a floor.
@@ -199,4 +199,4 @@ def _main_face(photos: Vector, agreement: float) -> Sample:
 def load(models: Path) -> Engine:
     detector = YuNet(models / YUNET.name)
     descriptor = SFace(models / SFACE.name)
-    return Engine("sface", 3, detector, FivePointAligner(), descriptor, MeanMatcher(), THRESHOLDS, EYESIGHT)
+    return Engine("sface", 3, detector, FivePointAligner(), descriptor, MeanMatcher(), THRESHOLDS, QUALITY_LIMITS)

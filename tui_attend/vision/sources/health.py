@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tui_attend.vision.faces import Box, Image
 from tui_attend.vision.sources.frame import Fault, Frame, Trouble
 from tui_attend.vision.sources.freezing import FreezeDetector
-from tui_attend.vision.sources.view import Survey, View
+from tui_attend.vision.sources.view import ExpectedView, ViewMeasurements
 
 CHECK_EVERY = 0.5
 SPOILT_AFTER = 2.0
@@ -13,19 +13,19 @@ SPOILT_AFTER = 2.0
 
 
 class HealthMonitor:
-    def __init__(self, expected: View | None = None, *, photos: bool = False, steady: bool = True) -> None:
+    def __init__(self, expected: ExpectedView | None = None, *, photos: bool = False, steady: bool = True) -> None:
         """`expected` is the camera's view in earlier sessions.
 
         Separate `photos` need only be readable, and a camera that is being aimed is not `steady`.
         """
         self._expected, self._photos, self._steady = expected, photos, steady
-        self.view = View()
+        self.view = ExpectedView()
         """As this session first saw it."""
         self.only_unexpected = False
         """The last picture had nothing wrong with it but that earlier sessions saw something else."""
         self.trouble: Trouble | None = None
         self._freezing = FreezeDetector()
-        self._survey: Survey | None = None
+        self._survey: ViewMeasurements | None = None
         self._fault: Fault | None = None
         self._seen_in_picture: Trouble | None = None
         self._checked = -CHECK_EVERY
@@ -54,7 +54,7 @@ class HealthMonitor:
     def _examine(self, image: Image, at: float, faces: Sequence[Box]) -> Trouble | None:
         frozen = self._freezing.frozen_since(image, at, faces, key=self._key)
         self._checked, self._key = at, False
-        fault = self._judge(Survey(image, faces, self._survey))
+        fault = self._judge(ViewMeasurements(image, faces, self._survey))
         if not fault and not self._fault:  # one good picture among bad ones ends nothing
             self._last_usable = at
         spoilt, self._fault = fault or self._fault, fault
@@ -62,7 +62,7 @@ class HealthMonitor:
             return self._seen_in_picture if not fault and self._seen_in_picture else Trouble(spoilt, self._last_usable)
         return None if frozen is None else Trouble(Fault.FROZEN, frozen)
 
-    def _judge(self, survey: Survey) -> Fault | None:
+    def _judge(self, survey: ViewMeasurements) -> Fault | None:
         self._survey, self.only_unexpected = survey, False
         if fault := survey.fault() or self.view.fault(survey):
             return fault

@@ -24,7 +24,7 @@ def open_source(address: Address, *, paced: bool, patient: bool = False, rotatio
             yield RotatedSource(stack.enter_context(closing(kind(Path(address.target), paced=paced))), rotation)
             return
         try:
-            stack.enter_context(locked(_camera_lock(address), patience=1))
+            stack.enter_context(locked(_camera_lock(address), timeout=1))
         except BlockingIOError:
             raise AttendError(
                 f"The camera {address.label} is busy: tui-attend is already using it.",

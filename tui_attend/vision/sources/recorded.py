@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 
 from tui_attend.errors import AttendError, UnusablePhoto
-from tui_attend.vision.photos import PHOTO_SUFFIXES, read_photo
+from tui_attend.vision.image_files import PHOTO_SUFFIXES, read_photo
 from tui_attend.vision.sources.frame import LONGEST_STEP, Fault, Frame, Trouble, Wants
 from tui_attend.vision.sources.live import LONGEST_LAG, is_key_frame
 

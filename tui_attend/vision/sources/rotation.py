@@ -43,7 +43,7 @@ class RotationFinder:
 
     def see(self, image: Image) -> int | None:
         """The degrees that put the pictures right, once that is clear."""
-        smallest = max(self._engine.eyesight.width[0], max(image.shape[:2]) / 24)
+        smallest = max(self._engine.quality_limits.width[0], max(image.shape[:2]) / 24)
         surest = {}
         for degrees in MOUNTINGS:
             faces = self._engine.detector.detect(rotated(image, degrees), smallest, max(image.shape[:2]))

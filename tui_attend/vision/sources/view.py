@@ -57,10 +57,10 @@ def _steepest(image: Image) -> Grid:
     return np.asarray(_cells(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))).max(-1))
 
 
-class Survey:
+class ViewMeasurements:
     """The measurements of one picture."""
 
-    def __init__(self, image: Image, faces: Sequence[Box] = (), before: "Survey | None" = None) -> None:
+    def __init__(self, image: Image, faces: Sequence[Box] = (), before: "ViewMeasurements | None" = None) -> None:
         fine = halve(grey(cv2.resize(image, (8 * CELL * COLUMNS, 8 * CELL * ROWS))))
         self._coarse = halve(halve(fine))
         # On a log scale the same room has the same detail in any light. The offset keeps dark noise from counting.
@@ -105,7 +105,7 @@ class Survey:
 
 
 @dataclass
-class View:
+class ExpectedView:
     """What a camera is expected to show: each cell as it first was with nobody in it and nothing moving."""
 
     known: Grid = field(default_factory=lambda: np.zeros((ROWS, COLUMNS), bool))
@@ -113,19 +113,19 @@ class View:
     contrast: Grid = field(default_factory=lambda: np.zeros((ROWS, COLUMNS)))
     signatures: Grid = field(default_factory=lambda: np.zeros((ROWS, COLUMNS, SIGNATURE)))
 
-    def learn(self, survey: Survey) -> None:
+    def learn(self, survey: ViewMeasurements) -> None:
         if (new := survey.still & ~survey.people & ~self.known).any():
             contrast, signatures = survey.detail()
             self.known |= new
             self.brightness[new], self.contrast[new] = survey.brightness[new], contrast[new]
             self.signatures[new] = signatures[new]
 
-    def fault(self, survey: Survey) -> Fault | None:
+    def fault(self, survey: ViewMeasurements) -> Fault | None:
         """How a picture falls short of this view, if it does."""
         fault = self._compare(survey, NUDGES[0])
         return fault if fault and all(self._compare(survey, nudge) for nudge in NUDGES[1:]) else None
 
-    def _compare(self, survey: Survey, nudge: tuple[int, ...]) -> Fault | None:
+    def _compare(self, survey: ViewMeasurements, nudge: tuple[int, ...]) -> Fault | None:
         contrast, signatures = survey.detail(nudge)
         landmarks = self.known & (self.contrast > 1.5 * FAINTEST_DETAIL)
         faded = contrast < 0.35 * self.contrast

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tui_attend.vision.engine import Engine, Eyesight, Pace, Thresholds
+from tui_attend.vision.engine import Engine, Pace, QualityLimits, Thresholds
 from tui_attend.vision.engines.lbph.aligner import HaarAligner
 from tui_attend.vision.engines.lbph.cascade import Cascade
 from tui_attend.vision.engines.lbph.descriptor import TextureDescriptor
@@ -12,7 +12,7 @@ from tui_attend.vision.engines.lbph.matcher import WhitenedMatcher
 THRESHOLDS = Thresholds(
     mark=0.5, lead=0.1, photo=0.46, review=0.4, same_face=0.15, rejoin=0.6, retry=0.01, hopeless=0.33
 )
-EYESIGHT = Eyesight(width=(19, 40))
+QUALITY_LIMITS = QualityLimits(width=(19, 40))
 PACE = Pace(prompt_width=32)
 
 
@@ -20,4 +20,6 @@ def load(models: Path) -> Engine:
     """The folder of models goes unused: the cascade comes with OpenCV."""
     cascade = Cascade()
     detector, aligner = HaarDetector(cascade), HaarAligner(cascade)
-    return Engine("lbph", 6, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, EYESIGHT, PACE)
+    return Engine(
+        "lbph", 6, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
+    )

@@ -1,0 +1,34 @@
+"""Every check, in turn. One that fails stops no other."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from tui_attend.doctor import machine, records
+from tui_attend.doctor.camera import check_camera
+from tui_attend.doctor.finding import Finding, Level
+from tui_attend.errors import explain
+from tui_attend.workspace import Workspace
+
+
+def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding]:
+    """Yields as it goes. The camera comes last, and takes a few seconds."""
+    checks: dict[str, Callable[[Workspace], Iterable[Finding]]] = {
+        "Models": machine.check_models,
+        "Disk": machine.check_disk,
+        "Clock": machine.check_clock,
+        "Permissions": machine.check_permissions,
+        "Logout": machine.check_logout,
+        "Register": records.check_register,
+        "Rosters": records.check_rosters,
+        "Timetable": records.check_timetable,
+        "Often missed": records.check_often_missed,
+        "Leavers": records.check_leavers,
+        "Backup": records.check_backup,
+        "Camera": partial(check_camera, source=source),
+    }
+    for topic, check in checks.items():
+        try:
+            yield from check(workspace)
+        except Exception as error:
+            explained = explain(error)
+            yield Finding(topic, Level.PROBLEM, explained.cause, explained.remedy)

@@ -1,1 +1,0 @@
-"""Further published methods, as engines, and comparing all engines on the same photos."""

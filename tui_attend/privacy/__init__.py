@@ -1,0 +1,1 @@
+"""Erasing faces, the retention period, and exporting what is held about one person."""

@@ -1,0 +1,1 @@
+"""What runs with nobody at the keyboard: `serve`, its scheduler, and its systemd unit."""

@@ -1,0 +1,1 @@
+"""Reading and writing csv, xlsx, xls and ods files, within limits."""

@@ -1,0 +1,78 @@
+"""Training that follows the face folders by itself."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+
+from tui_attend.errors import explain
+from tui_attend.training.outcome import OUT_OF_REACH, Training
+from tui_attend.training.trainer import Trainer
+from tui_attend.training.watcher import Watcher
+from tui_attend.workspace import Workspace
+
+FOLDERS_AT_A_TIME = 10
+"""Of other classes, in a session: so that the class's own changes never wait behind a whole school's photos."""
+
+log = logging.getLogger(__name__)
+
+
+class BackgroundTraining:
+    """Hands each result to `trained`, on the watcher's thread. `status` is a few words for a status line."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        trained: Callable[[Training], None],
+        *,
+        class_name: str | None = None,
+        engine_name: str | None = None,
+    ) -> None:
+        """Without `engine_name` it follows the settings."""
+        self._workspace, self._trained = workspace, trained
+        self._class_name, self._engine_name = class_name, engine_name
+        self._trainer: Trainer | None = None
+        self._watcher = Watcher(workspace, self._train)
+        self._stopping = False
+        self._unstudied: tuple[str, ...] = ()
+        self.status = "checking"
+        self.failure: str | None = None
+
+    def start(self) -> None:
+        self._watcher.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._watcher.stop()
+
+    def poke(self) -> None:
+        self._watcher.poke()
+
+    def _train(self, touched: set[str], rescan: bool) -> None:
+        try:
+            settings = self._workspace.settings()
+            engine_name = self._engine_name or settings.engine
+            if not self._trainer or self._trainer.engine.name != engine_name:
+                self._trainer, rescan = Trainer(self._workspace, engine_name), True
+            # One class's folders cost little to scan, and after a failure earlier hints may not have been followed up.
+            rescan = rescan or bool(self._class_name or self.failure)
+            hurry = bool(self._class_name) and not self._trainer.learns_slowly
+            also = touched.union(self._unstudied[:FOLDERS_AT_A_TIME])
+            training = self._trainer.train(settings, self._class_name, also, self._progress, rescan=rescan, hurry=hurry)
+            self._trained(training)
+            if training.unstudied and (len(training.unstudied) < len(self._unstudied) or not self._unstudied):
+                self.poke()
+            self._unstudied = training.unstudied
+            if training.out_of_reach:
+                self.status, self.failure = "waiting for faces/", f"faces/ is {OUT_OF_REACH}."
+            else:
+                self.status, self.failure = "up to date", None
+        except CancelledError:
+            pass
+        except Exception as error:  # the last good gallery stays in use, and the next change tries again
+            log.exception("Training failed")
+            self.status, self.failure = "failed", str(explain(error))
+
+    def _progress(self, done: int, total: int) -> None:
+        if self._stopping:
+            raise CancelledError
+        self.status = f"{done / total:.0%} done"

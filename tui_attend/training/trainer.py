@@ -1,0 +1,270 @@
+"""Bringing the cache, the index and the galleries up to date with `faces/` and `rosters/`."""
+
+import shutil
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from tui_attend.files import is_locked, locked
+from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import INDEX, FaceFolders, Problem, list_files
+from tui_attend.people.photos import remove_expired_undo_copies
+from tui_attend.people.rosters.folder import Rosters
+from tui_attend.people.rosters.sync import sync_rosters
+from tui_attend.people.withdrawals import unfinished_erasures
+from tui_attend.progress import Progress
+from tui_attend.settings import Settings
+from tui_attend.training.cache import SampleCache, is_damage
+from tui_attend.training.duplicates import DuplicateFinder, Resemblance
+from tui_attend.training.extraction import SampleExtractor, fingerprint, folder_fingerprint
+from tui_attend.training.galleries import Enrolled, Galleries, Recipe
+from tui_attend.training.index import refresh_index
+from tui_attend.training.other_classes import with_other_classes
+from tui_attend.training.outcome import OUT_OF_REACH, Training
+from tui_attend.training.purging import finish_erasures
+from tui_attend.vision.engine import SlowLearner
+from tui_attend.vision.engines import load_engine
+from tui_attend.vision.faces import Sample, Vector
+from tui_attend.vision.gallery import Gallery
+from tui_attend.vision.models import models_folder, require_models
+from tui_attend.workspace import Workspace
+
+GALLERY_WORK, SLOW_GALLERY_WORK = 20, 1500
+"""What fitting a class's gallery counts for in a training's progress, in photos."""
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class _Survey:
+    rosters: Rosters
+    found: FaceFolders
+    barred: dict[str, str]
+    owners: dict[str, str]
+    """Of the folders that may be learnt from."""
+    labels: dict[str, int]
+    out_of_reach: bool
+    """`faces/` cannot be read, so the folders are those that the cache remembers."""
+
+    @classmethod
+    def of(cls, workspace: Workspace, settings: Settings, cache: SampleCache) -> "_Survey":
+        sync_rosters(workspace)  # the watcher's calls come here straight from an edit
+        directory, erased = read_directory(workspace, settings), unfinished_erasures(workspace)
+        current, everyones = directory.current, directory.face_folders
+        leavers = [
+            Problem(f"faces/{folder}", f"matches nobody on a roster: {directory.everyone[person].name} has left")
+            for folder, person in everyones.owners.items()
+            if person not in current
+        ]
+        known, problems = everyones.owners, [*everyones.problems, *leavers]
+        if out_of_reach := not known and workspace.faces_out_of_reach():
+            known, problems = cache.owners(), [Problem("faces/", OUT_OF_REACH)]
+        found = FaceFolders({folder: person for folder, person in known.items() if person in current}, problems)
+        owners = {f: person for f, person in known.items() if directory.may_match(person) and person not in erased}
+        with workspace.register() as register:
+            labels = register.labels(owners.values())
+        return cls(directory.rosters, found, directory.barred, owners, labels, out_of_reach)
+
+
+class _Meter:
+    """One scale for photos and then galleries. It stays silent unless there is work."""
+
+    def __init__(self, progress: Progress, photos: int, galleries: int) -> None:
+        self._progress, self._photos, self._total = progress, photos, photos + galleries
+        self._begun = False
+
+    def studied(self, done: int, _total: int = 0) -> None:
+        self._begun = True
+        self._progress(min(done, self._total - 1), self._total)
+
+    def fitted(self, share: float) -> None:
+        self.studied(self._photos + int(share * (self._total - self._photos)))
+
+    def finish(self) -> None:
+        if self._begun:
+            self._progress(self._total, self._total)
+
+
+class Trainer:
+    """For one thread at a time."""
+
+    def __init__(self, workspace: Workspace, engine_name: str) -> None:
+        require_models(engine_name)
+        self._workspace = workspace
+        self.load_engine = partial(load_engine, engine_name, models_folder())
+        self.engine = self.load_engine()
+        self.learns_slowly = isinstance(self.engine.matcher, SlowLearner)
+        self._folder = workspace.cache / f"{self.engine.name}-{self.engine.version}"
+
+    def train(
+        self,
+        settings: Settings,
+        class_name: str | None = None,
+        also: Collection[str] = (),
+        progress: Progress = lambda done, total: None,
+        *,
+        rescan: bool = True,
+        hurry: bool = False,
+    ) -> Training:
+        """Study what has changed, and fit every class's gallery, or only one class's and return it.
+
+        Without `rescan`, a folder that has been studied and is not in `also` is taken to be unchanged.
+        In a `hurry`, other classes' folders are left as the cache has them unless they are in `also`, and an engine
+        that learns slowly gives the class's last gallery, if that is safe.
+        """
+        return self._with_cache(lambda cache: self._train(cache, settings, class_name, also, progress, rescan, hurry))
+
+    def resemblance(
+        self,
+        settings: Settings,
+        person: str,
+        samples: Sequence[Sample],
+        descriptions: Sequence[Vector],
+        progress: Progress,
+    ) -> Resemblance:
+        """Compare photos that have not been saved with everyone's. Nothing of them is stored."""
+
+        def compare(cache: SampleCache) -> Resemblance:
+            survey = _Survey.of(self._workspace, settings, cache)
+            scope = {*(survey.owners.keys() - cache.folders().keys()), *survey.found.by_person.get(person, [])}
+            self._study(cache, survey, self._changed(cache, survey, scope), progress)
+            return DuplicateFinder(cache, self.engine, survey.owners).resemblance(person, samples, descriptions)
+
+        return self._with_cache(compare)
+
+    def _with_cache(self, work: Callable[[SampleCache], Result]) -> Result:
+        with locked(self._workspace.faces_lock, timeout=600, shared=True):
+            finish_erasures(self._workspace)
+            try:
+                with closing(SampleCache(self._folder)) as cache:
+                    return work(cache)
+            except sqlite3.DatabaseError as error:
+                if not is_damage(error):
+                    raise
+            shutil.rmtree(self._folder, ignore_errors=True)
+            with closing(SampleCache(self._folder)) as cache:
+                return work(cache)
+
+    def _train(
+        self,
+        cache: SampleCache,
+        settings: Settings,
+        class_name: str | None,
+        also: Collection[str],
+        progress: Progress,
+        rescan: bool,
+        hurry: bool,
+    ) -> Training:
+        remove_expired_undo_copies(self._workspace)
+        survey = _Survey.of(self._workspace, settings, cache)
+        rosters, owners, slow = survey.rosters, survey.owners, self.learns_slowly
+        classes = {class_name: rosters.students(class_name)} if class_name else rosters.classes
+        members = {name: [student.id for student in students] for name, students in classes.items()}
+        in_scope = {id for ids in members.values() for id in ids} if hurry or slow else rosters.people
+        trusted = {} if rescan else cache.folders()
+        scope = {f for f, person in owners.items() if f in also or (person in in_scope and f not in trusted)}
+        unstudied = self._unstudied(cache, survey, owners.keys() - scope) if hurry and not slow else []
+
+        changed = self._changed(cache, survey, sorted(scope))
+        fitting = len(members) * (SLOW_GALLERY_WORK if slow else GALLERY_WORK)
+        meter = _Meter(progress, sum(map(len, changed.values())), fitting)
+        studied = self._study(cache, survey, changed, meter.studied)
+        poses, enrolled = self._enrolled(cache, survey)
+        state = fingerprint([(survey.labels[id], one.folders, one.fingerprint) for id, one in enrolled.items()])
+        labels = {folder: survey.labels[person] for folder, person in owners.items()}
+        unwritten = []
+        try:
+            if not self._workspace.faces_out_of_reach():  # an index in a bare mount point would pass for the share
+                refresh_index(self._workspace.faces, cache, labels, state, self._folder / "index-written")
+        except OSError as error:  # only other programs read it, so a read-only faces/ stops no lesson
+            unwritten = [Problem(f"faces/{INDEX}", f"not written: {error.strerror}")]
+
+        galleries, twins = (
+            Galleries(self._folder, cache, self.load_engine, enrolled),
+            DuplicateFinder(cache, self.engine, owners),
+        )
+        gallery, unlearnt = None, set[str]()
+        twins.search()
+        if class_name:
+            last = galleries.load_outdated(class_name, members[class_name]) if hurry and slow else None
+            gallery, unlearnt = last or (galleries.load(class_name, members[class_name], meter.fitted), unlearnt)
+            if not slow:
+                gallery = with_other_classes(gallery, self.engine, cache, enrolled, twins.known())
+            fits: Sequence[Gallery | Recipe] = [gallery]
+        else:
+            fits = galleries.refresh(members, meter.fitted)
+            galleries.keep_only(list(members))
+            if not survey.out_of_reach:
+                self._remove_other_engines_caches()
+        problems = [
+            *(Problem(f"rosters/{name}", str(error)) for name, error in rosters.broken.items()),
+            *survey.found.problems,
+            *unwritten,
+            *(Problem(f"faces/{f}/{name}", why, owners[f]) for f, name, why in cache.passed_over() if f in owners),
+        ]
+        meter.finish()
+        needed = settings.poses_needed
+        alike = sorted({pair for fit in fits for pair in fit.look_alikes} | twins.known())
+        mixed = frozenset(person for fit in fits for person in fit.mixed)
+        return Training(
+            rosters,
+            poses,
+            needed,
+            survey.barred,
+            problems,
+            alike,
+            studied,
+            gallery,
+            frozenset(unlearnt),
+            mixed,
+            tuple(unstudied),
+            survey.out_of_reach,
+        )
+
+    def _unstudied(self, cache: SampleCache, survey: _Survey, folders: set[str]) -> list[str]:
+        """Those of `folders` that may hold a face which the cache knows nothing of."""
+        known = cache.folders()
+        faceless = [folder for folder in folders & known.keys() if not known[folder].poses]
+        return sorted(folders - known.keys() | self._changed(cache, survey, faceless).keys())
+
+    def _changed(self, cache: SampleCache, survey: _Survey, folders: Collection[str]) -> dict[str, dict[str, str]]:
+        """The stamps of the files in each of `folders` that differs from the cache."""
+        known, faces = cache.folders(), str(self._workspace.faces)
+        listed = ((folder, list_files(f"{faces}/{folder}")) for folder in folders if not survey.out_of_reach)
+        changed = {f: ls for f, ls in listed if f not in known or known[f].fingerprint != folder_fingerprint(ls)}
+        # A share that went during the listing made its folders look empty.
+        return {} if self._workspace.faces_out_of_reach() else changed
+
+    def _study(
+        self, cache: SampleCache, survey: _Survey, changed: dict[str, dict[str, str]], progress: Progress
+    ) -> int:
+        known, owners, present = cache.folders(), survey.owners, self._workspace.faces.is_dir()
+        if present and not survey.out_of_reach:
+            cache.remember_owners(owners)
+        extractor = SampleExtractor(self._workspace.faces, cache, self.load_engine)
+        extractor.study_folders({folder: files for folder, files in changed.items() if folder in owners}, progress)
+        # Only now, so that a renamed folder finds its samples under the old name. So does a `faces/` that is replaced.
+        gone = known.keys() - owners.keys() if present or survey.out_of_reach else ()
+        if gone or changed.keys() & known.keys():
+            cache.drop(gone)
+        return extractor.studied
+
+    def _enrolled(self, cache: SampleCache, survey: _Survey) -> tuple[dict[str, int], dict[str, Enrolled]]:
+        """Everyone's number of poses, and those who have any."""
+        summaries = {folder: summary for folder, summary in cache.folders().items() if folder in survey.owners}
+        poses, enrolled = dict.fromkeys(survey.rosters.people, 0), {}
+        for person, folders in survey.found.by_person.items():
+            if usable := [folder for folder in folders if folder in summaries and summaries[folder].poses]:
+                poses[person] = sum(summaries[folder].poses for folder in usable)
+                enrolled[person] = Enrolled(usable, "".join(summaries[folder].fingerprint for folder in usable))
+        return poses, enrolled
+
+    def _remove_other_engines_caches(self) -> None:
+        """Nothing keeps them current, so they would hold on to deleted faces."""
+        if not is_locked(self._workspace.session_lock):  # a session keeps the engine that it started with
+            for other in self._workspace.cache.iterdir():
+                if other.is_dir() and other != self._folder:
+                    shutil.rmtree(other, ignore_errors=True)

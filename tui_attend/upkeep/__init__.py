@@ -1,1 +1,0 @@
-"""Looking after a workspace through the year: classes, erasure, backups, check-ups and the unattended service."""

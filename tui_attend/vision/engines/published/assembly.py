@@ -1,0 +1,24 @@
+"""What the engines with a calibrated matcher have in common."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tui_attend.vision.engine import Aligner, Descriptor, Engine, Thresholds
+from tui_attend.vision.engines import load_engine
+from tui_attend.vision.engines.published.parts.matching import CalibratedMatcher, level
+
+THRESHOLDS = Thresholds(
+    mark=level(3), lead=0.1, photo=level(3), review=level(1), same_face=0.1, rejoin=0.7, hopeless=level(-0.5), looks=3
+)
+
+
+def assemble(
+    name: str, finder: str, models: Path, aligner: Aligner, descriptor: Descriptor, matcher: CalibratedMatcher
+) -> Engine:
+    """An engine with the detector and the pace of the engine called `finder`."""
+    base = load_engine(finder, models)
+    # Each base judges sharpness on its own crops, so its scale for that does not carry over.
+    quality_limits = replace(base.quality_limits, sharpness=(0.0, 0.01))
+    return Engine(
+        name, 1, base.detector, aligner, descriptor, matcher, THRESHOLDS, quality_limits, base.pace, proposes_only=True
+    )
