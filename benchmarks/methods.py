@@ -1,4 +1,4 @@
-"""Measures the published methods, and rewrites the tables in docs/methods.md.
+"""Measures the published methods, and rewrites the tables in docs/benchmarks/methods.md.
 
     python benchmarks/methods.py DATA SCENES [--sections NAME...] [--cache DIR]
 
@@ -43,7 +43,7 @@ from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import Doubtful, Recognised
 from tui_attend.vision.stills import main_face
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "methods.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/benchmarks/methods.md"
 OPERATORS, TRAINING, SEEDS = ("lbp", "lgs", "slgs"), (1, 2, 3, 5), (1, 2, 3)
 SCENES = ("door", "queue", "dim", "room", "cctv", "strangers")
 GRACE = 1.0  # seconds after leaving in which a mark may still be decided

@@ -10,8 +10,8 @@ import pytest
 from tui_attend.cli.root import cli
 
 PROJECT = Path(__file__).parents[1]
-PAGES = [*PROJECT.glob("*.md"), *sorted(PROJECT.glob("docs/*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+PAGES = [*PROJECT.glob("*.md"), *sorted(PROJECT.glob("docs/**/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
 
 
 def anchors(page):
