@@ -149,7 +149,8 @@ class Recogniser:
         detail = clarity(engine.quality_limits, track.face, chance.crop)
         look = Observation.of(engine, self._gallery, description, chance.quality, visit.since, detail)
         sightings = []
-        if visit.evidence.contradicts(look, broken=visit.broken):
+        # A named track that left its course may have passed to somebody else, who would then cast no doubt.
+        if visit.evidence.contradicts(look, broken=visit.broken or (visit.jolted and visit.person is not None)):
             visit.until = at if visit.changed is None else visit.changed
             sightings = self._unnamed.leaves(visit)
             visit = self._visits[track] = self._begin(track, visit.until)
