@@ -8,11 +8,12 @@ import pytest
 
 from tests.school import School, at
 from tests.support import COMMAND, STUDENTS, attend, eventually, invoke, statuses
+from tui_attend.actions.sessions import begin_roll_call
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.roll import State
 from tui_attend.service.scheduler import Scheduler
 from tui_attend.service.status import serving
-from tui_attend.session import client, lifecycle
+from tui_attend.session import client
 from tui_attend.settings import save_settings
 
 
@@ -92,7 +93,7 @@ def test_a_stop_before_the_bell_makes_nobody_absent_and_the_bell_starts_it_again
 def test_classes_missed_while_the_pc_was_off_are_not_taken(school, lab):
     school.switch_on("2026-03-01 07:00", "2026-03-01 08:00")
     lab.timetable_file.write_text("lab: Mon 09:00-09:50\nlab: Tue 9-10\nHoliday: 9 Mar 2026")
-    lifecycle.begin_roll_call(lab, "lab", at("2026-03-16 09:05"))
+    begin_roll_call(lab, "lab", at("2026-03-16 09:05"))
     for clock_says in ("2026-03-24", "2026-03-24", "2020-01-01", "2026-03-24"):
         school.switch_on(f"{clock_says} 07:00", f"{clock_says} 07:01")
         if clock_says == "2026-03-24":

@@ -19,7 +19,7 @@ from tui_attend.errors import AttendError
 from tui_attend.privacy.erasure import finish_erasures
 from tui_attend.register.events import Session
 from tui_attend.reports.publishing import Postponed
-from tui_attend.session.lifecycle import tidy_up
+from tui_attend.service.housekeeping import tidy_up
 from tui_attend.text import printable
 from tui_attend.workspace import Workspace
 

@@ -6,6 +6,7 @@ from datetime import datetime
 import click
 
 from tui_attend.actions import corrections
+from tui_attend.actions.sessions import begin_roll_call
 from tui_attend.cli import output
 from tui_attend.cli.common import CommandFunction, class_argument, in_workspace, json_option, on_session, publish
 from tui_attend.cli.reports import remark_on_disputes
@@ -143,7 +144,7 @@ def resume(workspace: Workspace, source: str | None) -> None:
 @in_workspace
 def roll_call(workspace: Workspace, class_name: str, at: datetime | None) -> None:
     """Record a session with no camera, to be marked by hand."""
-    called = lifecycle.begin_roll_call(workspace, class_name, at.timestamp() if at else None)
+    called = begin_roll_call(workspace, class_name, at.timestamp() if at else None)
     output.print_roll(corrections.read_roll(workspace, called))
 
 

@@ -14,6 +14,8 @@ from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
+from tui_attend.service.housekeeping import tidy_up
+from tui_attend.service.missed_lessons import record_missed
 from tui_attend.session import channel, client, lifecycle
 from tui_attend.session.plan import Plan, RunnerStatus
 from tui_attend.timetable.calendar import LOOK_AHEAD, Slot, Timetable
@@ -70,7 +72,7 @@ class Scheduler:
 
     def step(self, now: float) -> float:
         """Do what is due, and return the time at which a lesson next opens, starts or closes."""
-        lifecycle.tidy_up(self._workspace)
+        tidy_up(self._workspace)
         self.problems = []
         try:
             self.timetable = load_timetable(self._workspace)
@@ -170,7 +172,7 @@ class Scheduler:
             failure = self._failures.pop(slot.starts, None)
             if not taken and (failure or slot.starts in known_then):
                 why = failure.cause if failure else AFTER_THE_BACKUP if slot.opens < restored else ""
-                lifecycle.record_missed(self._workspace, slot.class_name, slot.starts, why)
+                record_missed(self._workspace, slot.class_name, slot.starts, why)
                 self._tell(f"Not taken: {slot}.")
         # A clock that was wrongly far back must not bring in the years before the first run.
         moved = _TimetableProgress(watch.since, max(now, watch.since), text)

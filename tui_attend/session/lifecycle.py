@@ -3,19 +3,16 @@
 import logging
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from datetime import date
 
 from tui_attend.errors import AttendError
-from tui_attend.files import PRIVATE_FILE, is_locked, locked, remove_abandoned_drafts
-from tui_attend.people.directory import read_directory
+from tui_attend.files import locked
 from tui_attend.people.names import Student
-from tui_attend.people.photos import remove_expired_undo_copies
 from tui_attend.register.events import Event, Kind, Session, Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
-from tui_attend.reports.publishing import Postponed, write_day
-from tui_attend.review_queue import remove_expired_crops
+from tui_attend.reports.publishing import write_day
 from tui_attend.session.plan import Plan
 from tui_attend.settings import Settings
 from tui_attend.text import printable
@@ -46,7 +43,7 @@ def only_session(workspace: Workspace) -> Iterator[None]:
                 "The camera is busy: a session is already running in this workspace.",
                 "See it with `tui-attend status`, or end it with `tui-attend session stop`.",
             ) from None
-        _settle_interrupted(workspace)
+        settle_interrupted(workspace)
         yield
 
 
@@ -86,7 +83,7 @@ def _begin_new(
     opens = min(starts, now) if plan.opens is None or now - plan.opens < HANDOVER else plan.opens
     session = register.begin(
         plan.class_name,
-        _seats(plan.class_name, students),
+        seats_of(plan.class_name, students),
         starts=starts,
         opens=opens,
         late_after=60 * settings.late_after_minutes if plan.late_after is None else plan.late_after,
@@ -98,34 +95,6 @@ def _begin_new(
     if plan.ends is not None:
         register.append(session.number, Event(Kind.TIMETABLED, plan.ends))
     return session
-
-
-def begin_roll_call(workspace: Workspace, class_name: str, at: float | None = None) -> Session:
-    """A session with no camera: everyone is unmarked until called."""
-    rosters, at = read_directory(workspace).rosters, time.time() if at is None else at
-    name = rosters.class_named(class_name)
-    with workspace.register() as register, register.transaction():
-        session = register.begin(name, _seats(name, rosters.students(name)), starts=at, late_after=0)
-        register.append(session.number, Event(Kind.ENDED, at))
-    with suppress(Postponed):
-        write_day(workspace, name, session.day)
-    return session
-
-
-def record_missed(workspace: Workspace, class_name: str, starts: float, why: str = "") -> None:
-    """A lesson that nothing took. It counts against nobody, and can be marked by hand."""
-    rosters = read_directory(workspace).rosters
-    # A roster that cannot be read may be the very reason. Then those of the class's last session stand in.
-    seats = {student.id: student.name for student in rosters.classes.get(class_name, ())}
-    with workspace.register() as register, register.transaction():
-        if class_name in rosters.broken and (last := register.latest(class_name)):
-            seats = register.seats(last.number)
-        if not seats:
-            return
-        session = register.begin(class_name, seats, starts=starts, late_after=0)
-        register.append(session.number, Event(Kind.MISSED, starts, reason=why))
-    with suppress(Postponed):
-        write_day(workspace, class_name, session.day)
 
 
 def resumable(workspace: Workspace, *, stopped: bool = False) -> Session:
@@ -143,30 +112,7 @@ def resumable(workspace: Workspace, *, stopped: bool = False) -> Session:
     return roll.session
 
 
-def tidy_up(workspace: Workspace) -> None:
-    """Do what fell due while nothing ran. Cheap enough for the start of every command."""
-    for chore in (remove_expired_crops, remove_expired_undo_copies, _sweep_daily):
-        with suppress(OSError):  # a full disk or a read-only folder must not hinder the command
-            chore(workspace)
-    with workspace.register() as register:
-        unfinished = register.heartbeats()
-    if unfinished and not is_locked(workspace.session_lock):
-        with suppress(BlockingIOError), locked(workspace.session_lock, timeout=0):
-            _settle_interrupted(workspace)
-
-
-def _sweep_daily(workspace: Workspace) -> None:
-    """A folder's next write removes its abandoned drafts, but there may never be one."""
-    swept = workspace.state / "swept"
-    if not swept.exists() or abs(time.time() - swept.stat().st_mtime) > 86_400:
-        swept.touch(PRIVATE_FILE)
-        remove_abandoned_drafts(workspace.root)
-        for folder in (workspace.faces, workspace.rosters, workspace.state, workspace.backups):
-            remove_abandoned_drafts(folder, deep=True)
-        remove_abandoned_drafts(workspace.root / "reports", deep=True)  # not a shared folder, which may hang
-
-
-def _settle_interrupted(workspace: Workspace) -> None:
+def settle_interrupted(workspace: Workspace) -> None:
     """Only with the session lock held, which proves that no runner is alive."""
     with workspace.register() as register:
         for number, alive in register.heartbeats().items():
@@ -216,7 +162,8 @@ def _same_lesson(register: Register, earlier: Session, plan: Plan, address: Addr
     return max(now, plan.starts or now) < _lesson_ends(register, earlier)
 
 
-def _seats(class_name: str, students: Sequence[Student]) -> dict[str, str]:
+def seats_of(class_name: str, students: Sequence[Student]) -> dict[str, str]:
+    """Names by ID, for a new session. Refuses an empty class."""
     if not students:
         raise AttendError(f"Nobody is on the roster of {class_name}.", "Import a roster, or add people to it.")
     return {student.id: student.name for student in students}

@@ -13,9 +13,9 @@ from tui_attend.register.roll import Roll
 from tui_attend.register.store import Register, Revision
 from tui_attend.reports.disputes import Dispute, open_disputes
 from tui_attend.review_queue import PendingMatch, review_queue
+from tui_attend.service.housekeeping import tidy_up
 from tui_attend.service.status import ServiceStatus, serving
 from tui_attend.session import client
-from tui_attend.session.lifecycle import tidy_up
 from tui_attend.session.plan import RunnerStatus
 from tui_attend.settings import Settings
 from tui_attend.training.outcome import Training

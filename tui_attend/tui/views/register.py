@@ -5,9 +5,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from tui_attend.actions import corrections
+from tui_attend.actions.sessions import begin_roll_call
 from tui_attend.register.events import Session
 from tui_attend.register.roll import Roll, State
-from tui_attend.session import client, lifecycle
+from tui_attend.session import client
 from tui_attend.text import format_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose
@@ -94,9 +95,7 @@ class RegisterView(RollView):
     async def roll_call(self) -> None:
         start = self.roll and self.roll.session.class_name
         if name := await self.app.ask(Choose("Roll call", class_options(self.app), start=start)):
-            session = await self.app.work(
-                "Writing the workbook", lambda _: lifecycle.begin_roll_call(self.app.workspace, name)
-            )
+            session = await self.app.work("Writing the workbook", lambda _: begin_roll_call(self.app.workspace, name))
             await self.open(session)
             self.lines.step(-len(self.lines.rows))
             self.app.say("Mark each student in turn. The cursor moves on by itself.")

@@ -1,0 +1,33 @@
+"""Chores that fall due with time, whether or not `serve` runs."""
+
+import time
+from contextlib import suppress
+
+from tui_attend.files import PRIVATE_FILE, is_locked, locked, remove_abandoned_drafts
+from tui_attend.people.photos import remove_expired_undo_copies
+from tui_attend.review_queue import remove_expired_crops
+from tui_attend.session.lifecycle import settle_interrupted
+from tui_attend.workspace import Workspace
+
+
+def tidy_up(workspace: Workspace) -> None:
+    """Do what fell due while nothing ran. Cheap enough for the start of every command."""
+    for chore in (remove_expired_crops, remove_expired_undo_copies, _sweep_daily):
+        with suppress(OSError):  # a full disk or a read-only folder must not hinder the command
+            chore(workspace)
+    with workspace.register() as register:
+        unfinished = register.heartbeats()
+    if unfinished and not is_locked(workspace.session_lock):
+        with suppress(BlockingIOError), locked(workspace.session_lock, timeout=0):
+            settle_interrupted(workspace)
+
+
+def _sweep_daily(workspace: Workspace) -> None:
+    """A folder's next write removes its abandoned drafts, but there may never be one."""
+    swept = workspace.state / "swept"
+    if not swept.exists() or abs(time.time() - swept.stat().st_mtime) > 86_400:
+        swept.touch(PRIVATE_FILE)
+        remove_abandoned_drafts(workspace.root)
+        for folder in (workspace.faces, workspace.rosters, workspace.state, workspace.backups):
+            remove_abandoned_drafts(folder, deep=True)
+        remove_abandoned_drafts(workspace.root / "reports", deep=True)  # not a shared folder, which may hang
