@@ -56,6 +56,14 @@ class Workspace:
         return self.root / "timetable.txt"
 
     @property
+    def rooms_file(self) -> Path:
+        return self.root / "rooms.toml"
+
+    @property
+    def rooms_lock(self) -> Path:
+        return self.state / "rooms.lock"
+
+    @property
     def backups(self) -> Path:
         return self.root / "backups"
 
