@@ -131,8 +131,10 @@ def next_(workspace: Workspace, count: int, as_json: bool) -> None:
         output.remark(problem)
     slots = loaded.upcoming(time.time(), count)
     if as_json:
-        moments = ("opens", "starts", "closes", "ends")
-        output.print_json([{"class": s.class_name} | {m: output.moment(getattr(s, m)) for m in moments} for s in slots])
+        keys = ("opens", "starts", "closes", "ends")
+        output.print_json(
+            [{"class": s.class_name, "room": s.room} | {m: output.moment(getattr(s, m)) for m in keys} for s in slots]
+        )
     else:
         for line in [*map(str, slots)] or ["No lesson is still to come."]:
             output.echo(line)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from itertools import pairwise
 
 from tui_attend.errors import AttendError
 from tui_attend.text import format_time
@@ -26,13 +25,16 @@ class Slot:
     closes: float
     """The end of the lesson, or earlier if the camera goes over to the next class."""
     ends: float
+    room: str = ""
+    """Empty for the workspace's own camera."""
 
     @property
     def day(self) -> date:
         return date.fromtimestamp(self.starts)
 
     def __str__(self) -> str:
-        return f"{self.class_name}, {self.day:%a} {self.day} {format_time(self.starts)}-{format_time(self.ends)}"
+        times, room = f"{format_time(self.starts)}-{format_time(self.ends)}", self.room and f" in {self.room}"
+        return f"{self.class_name}, {self.day:%a} {self.day} {times}{room}"
 
 
 @dataclass(frozen=True)
@@ -60,18 +62,19 @@ class Timetable:
         return not on_holiday and (not terms or any(day in term for term in terms))
 
     def slots(self, first: date, last: date) -> list[Slot]:
-        """In order, and never two open at once."""
+        """In order, and never two open at once in one room, or for one class."""
         days = (first + step * _DAY for step in range(-1, (last - first).days + 2))
         slots = sorted((slot for day in days for slot in self._on(day)), key=lambda slot: slot.starts)
-        for before, after in pairwise(range(len(slots))):
-            one, two = slots[before], slots[after]
-            # A short lesson keeps the camera until its own latecomers are due.
-            handover = min(max(two.opens, min(one.starts + one.late_after, one.ends)), two.starts)
-            slots[before], slots[after] = replace(one, closes=min(one.closes, handover)), replace(two, opens=handover)
+        latest: dict[tuple[str, str], int] = {}
+        for after, slot in enumerate(slots):
+            needs = (("room", slot.room.casefold()), ("class", slot.class_name))
+            for before in sorted({latest[need] for need in needs if need in latest}):
+                slots[before], slots[after] = _handed_over(slots[before], slots[after])
+            latest.update(dict.fromkeys(needs, after))
         return [slot for slot in slots if first <= slot.day <= last]
 
     def upcoming(self, now: float, most: int = 1) -> list[Slot]:
-        """The one that is open, if any, and those after it."""
+        """Those that are open, and those after them."""
         found: list[Slot] = []
         for week in range(0, LOOK_AHEAD if self.lessons else 0, 7):
             first = date.fromtimestamp(now) + week * _DAY
@@ -87,4 +90,10 @@ class Timetable:
                 starts, ends = (datetime.combine(day, at).timestamp() for at in (lesson.starts, lesson.ends))
                 late_after = 60 * (self.late_after_minutes if lesson.late_after is None else lesson.late_after)
                 if starts < ends:  # unless the clocks jumped over it
-                    yield Slot(lesson.class_name, starts - OPENS_EARLY, starts, late_after, ends, ends)
+                    yield Slot(lesson.class_name, starts - OPENS_EARLY, starts, late_after, ends, ends, lesson.room)
+
+
+def _handed_over(one: Slot, two: Slot) -> tuple[Slot, Slot]:
+    """Close the first when the second opens. A short lesson keeps the camera until its own latecomers are due."""
+    handover = min(max(two.opens, min(one.starts + one.late_after, one.ends)), two.starts)
+    return replace(one, closes=min(one.closes, handover)), replace(two, opens=handover)

@@ -1,5 +1,6 @@
 """What a timetable is made of. Each entry prints as its line in the file."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, time
 from typing import Literal
@@ -8,6 +9,8 @@ from tui_attend.dates import DAY_NAMES
 from tui_attend.errors import AttendError
 
 PeriodKind = Literal["term", "holiday"]
+_PLAIN_ROOM = re.compile(r"(?!.*\blate\b)[\w .'/-]+", re.I)
+"""Any other room's name is written in quotes."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Lesson:
     ends: time
     late_after: float | None = None
     """Minutes. None follows the `late_after_minutes` setting."""
+    room: str = ""
+    """Empty for the workspace's own camera."""
 
     def __post_init__(self) -> None:
         if not self.days:
@@ -40,12 +45,15 @@ class Lesson:
         return f"{self.starts:%H:%M}-{self.ends:%H:%M}"
 
     def overlaps(self, other: "Lesson") -> bool:
-        return bool(self.days & other.days) and self.starts < other.ends and other.starts < self.ends
+        """Whether the two need the same room, or the same class, at the same time."""
+        shared = self.room.casefold() == other.room.casefold() or self.class_name == other.class_name
+        return shared and bool(self.days & other.days) and self.starts < other.ends and other.starts < self.ends
 
     def __str__(self) -> str:
         name = f'"{self.class_name}"' if self.class_name.startswith("#") else self.class_name
         late = "" if self.late_after is None else f", late after {self.late_after:g}"
-        return f"{name}: {self.weekdays} {self.times}{late}"
+        room = self.room and (f" in {self.room}" if _PLAIN_ROOM.fullmatch(self.room) else f' in "{self.room}"')
+        return f"{name}: {self.weekdays} {self.times}{room}{late}"
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,9 @@ def _fitted(lesson: Lesson, others: list[Lesson], class_named: Callable[[str], s
     lesson = replace(lesson, class_name=class_named(lesson.class_name))
     for other in others:
         if lesson.overlaps(other):
-            raise AttendError(f"“{lesson}” overlaps “{other}”.", "One camera takes one class at a time.")
+            same_room = lesson.room.casefold() == other.room.casefold()
+            rule = "One camera takes one class at a time." if same_room else "A class is in one room at a time."
+            raise AttendError(f"“{lesson}” overlaps “{other}”.", rule)
     return lesson
 
 

@@ -17,6 +17,7 @@ _KINDS: dict[str, PeriodKind] = {
 }
 _LINE = re.compile(r"(?P<key>.+?)\s*(?:(?<!\d):|:(?!\d\d)|[|\t])(?P<value>.*?)(?P<comment>\s+#(?:\s.*|[^\d\s].*)?)?")
 _LATE = re.compile(r"\(?\blate\s*(?:after|limit)?\s*[:=]?\s*(\d+(?:[.:]\d+)?)\s*(?:minutes?|mins?|m)?\b\.?\)?", re.I)
+_ROOM = re.compile(r"""(?:\b(?:in|room)\b:?|@)\s*(?:["“](.+)["”]|([^,;]+?)(?=\s*(?:[,;]|\(?\blate\b|$)))""", re.I)
 
 
 def parse_line(line: str) -> Entry | None:
@@ -50,16 +51,19 @@ def comment_of(line: str) -> str:
 
 
 def parse_change(old: Entry, typed: str) -> Entry:
-    """A late limit or a name that is not typed again stays."""
+    """A late limit, a room or a name that is not typed again stays."""
     if isinstance(old, Lesson):
         lesson = parse_lesson(old.class_name, typed)
-        return replace(lesson, late_after=old.late_after) if lesson.late_after is None else lesson
+        late_after = old.late_after if lesson.late_after is None else lesson.late_after
+        return replace(lesson, late_after=late_after, room=lesson.room or old.room)
     period = parse_period(old.kind, typed)
     return replace(period, name=period.name or old.name)
 
 
 def parse_lesson(class_name: str, when: str) -> Lesson:
-    """`when` holds the days, the times and perhaps a late limit, as in “Mon, Wed 9:00-9:50, late after 5”."""
+    """`when` holds the days, the times and perhaps a room and a late limit: “Mon 9:00-9:50 in Lab 2, late after 5”."""
+    room = tidy(named[1] or named[2]) if (named := _ROOM.search(when)) else ""
+    when = _ROOM.sub(" ", when, 1)
     late = _LATE.search(when)
     when = _LATE.sub(" ", when, 1)
     times = [found[0] for found in TIMES.finditer(when)]
@@ -68,7 +72,7 @@ def parse_lesson(class_name: str, when: str) -> Lesson:
         raise AttendError(cause, "Give each lesson a line, with times such as 09:00-09:50.")
     days = parse_days(TIMES.sub(" ", when).replace(":", " "))
     starts, ends = parse_times(times[0])
-    return Lesson(checked_class_name(class_name), days, starts, ends, _minutes(late[1], starts) if late else None)
+    return Lesson(checked_class_name(class_name), days, starts, ends, _minutes(late[1], starts) if late else None, room)
 
 
 def _minutes(late: str, starts: time) -> float:

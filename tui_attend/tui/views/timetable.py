@@ -159,7 +159,8 @@ class TimetableView(View):
         ]
 
         def save(days: str, times: str, late: str) -> Entry:
-            return self._store(old, parse_lesson(class_name, f"{days} {times}" + (late and f", late after {late}")))
+            lesson = parse_lesson(class_name, f"{days} {times}" + (late and f", late after {late}"))
+            return self._store(old, replace(lesson, room=lesson.room or (old.room if old else "")))
 
         await self._stored(old, await self.app.ask(Form(class_name, fields, save)))
 
