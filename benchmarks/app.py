@@ -1,6 +1,6 @@
 """How quickly the app answers, as a real process on a real terminal.
 
-    python -m benchmarks.app ../shared/data FOLDER [--people 3000]
+    python -m benchmarks.app DATA FOLDER [--people 3000]
 
 The workspace is built as in scale.py, in classes of 30 that have each met 60 times. A second run reuses FOLDER.
 A key is timed from being typed until the first bytes of its answer have come.
@@ -17,7 +17,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.scale import CLASS, COMMAND, build, real_people
+from benchmarks.product import COMMAND
+from benchmarks.scale import CLASS, build, real_people
 from tests.enrolment.filming import RATE, write_video
 from tests.terminal import Terminal
 from tui_attend.demo.doorway import Arrival, record

@@ -1,6 +1,6 @@
 """How guided enrolment fares with people who cooperate, who hold still, and who step in for someone else.
 
-    python -m benchmarks.enrolment ../shared/data [--people 8 15] [--engines sface lbph]
+    python -m benchmarks.enrolment DATA [--people 8 15] [--engines sface lbph]
 
 The faces are Pointing'04's stills, and the motion between them is simulated. Times are on the video's clock.
 """

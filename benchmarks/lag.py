@@ -6,6 +6,7 @@ It needs mediamtx and ffmpeg. Each frame shows its own number, so its age runs f
 that takes 0.1 s over each frame is handed it. This is wall time, so run it on an idle machine.
 """
 
+import argparse
 import statistics
 import tempfile
 import threading
@@ -66,6 +67,7 @@ def ages(source, made, fault):
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
     made = []
 
     def numbered(_):

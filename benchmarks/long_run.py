@@ -1,6 +1,6 @@
 """One session on a day of video: its memory hour by hour, and whether any mark is wrong.
 
-    python -m benchmarks.long_run ../shared/data FOLDER [--engine sface|lbph] [--hours 8]
+    python -m benchmarks.long_run DATA FOLDER [--engine sface|lbph] [--hours 8]
 
 The class is 20 of Georgia Tech's people, of whom 14 come, each for the first time at another hour. Someone passes every
 minute or so, and most are strangers. The faces are real and the motion is simulated. FOLDER keeps the video for reuse.
@@ -21,9 +21,9 @@ configure_native_libraries()
 
 import cv2  # noqa: E402
 
-from benchmarks.scale import copy_person, write_roster  # noqa: E402
+from benchmarks.product import COMMAND, copy_person  # noqa: E402
+from benchmarks.scale import write_class_file  # noqa: E402
 from benchmarks.staging import RATE, Appearance, Camera  # noqa: E402
-from benchmarks.term import COMMAND  # noqa: E402
 from tui_attend.register.events import Kind  # noqa: E402
 from tui_attend.session.client import status  # noqa: E402
 from tui_attend.workspace import Workspace  # noqa: E402
@@ -92,7 +92,7 @@ def main():
     workspace = Workspace(options.folder / options.engine)
     shutil.rmtree(workspace.root, ignore_errors=True)
     workspace.create(options.engine)
-    write_roster(workspace, "day", students)
+    write_class_file(workspace, "day", students)
     for person, photos in students.items():
         copy_person(photos[:POSES], workspace.faces / person)
     subprocess.run([COMMAND, "-w", workspace.root, "train"], capture_output=True, check=True)

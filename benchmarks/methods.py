@@ -1,6 +1,6 @@
 """Measures the published methods, and rewrites the tables in docs/benchmarks/methods.md.
 
-    python benchmarks/methods.py DATA SCENES [--sections NAME...] [--cache DIR]
+    python -m benchmarks.methods DATA SCENES [--sections NAME...] [--cache DIR]
 
 DATA holds the research sets orl, yale, gt_db, pointing04 and lfw, each as <person>/<image>. SCENES holds a class's
 faces/<id>/ and videos, each NAME.mp4 with a NAME.json of {"came": {id: [enters, leaves]}}. Needs the `methods` extra.
@@ -26,6 +26,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.product import in_view
 from tui_attend.evaluation.plan import DISTANCES, Condition, EvaluationPlan
 from tui_attend.evaluation.results import HEADINGS, percent
 from tui_attend.evaluation.run import evaluate
@@ -46,7 +47,6 @@ from tui_attend.vision.stills import main_face
 PAGE = Path(__file__).resolve().parents[1] / "docs/benchmarks/methods.md"
 OPERATORS, TRAINING, SEEDS = ("lbp", "lgs", "slgs"), (1, 2, 3, 5), (1, 2, 3)
 SCENES = ("door", "queue", "dim", "room", "cctv", "strangers")
-GRACE = 1.0  # seconds after leaving in which a mark may still be decided
 FINDER = PhotoSearch()
 options = argparse.Namespace()
 
@@ -280,8 +280,7 @@ def session_counts(name):
         sightings += recogniser.finish()
         right, wrong = set(), set()
         for seen in (seen for seen in sightings if isinstance(seen, Recognised)):
-            enters, leaves = came.get(seen.person, (math.inf, 0))
-            (right if enters - 0.1 <= seen.decided <= leaves + GRACE else wrong).add(seen.person)
+            (right if in_view(came, seen.person, seen.decided) else wrong).add(seen.person)
         proposed = {person for seen in sightings if isinstance(seen, Doubtful) for person, _ in seen.candidates}
         counts[scene] = {
             "came": len(came),

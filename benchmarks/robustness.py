@@ -1,4 +1,4 @@
-"""How recognition holds up away from the usual class, camera and pose. docs/accuracy.md gives the figures.
+"""How recognition holds up away from the usual class, camera and pose. See docs/benchmarks/robustness.md.
 
 python -m benchmarks.robustness DATA [--engine lbph] [--only turn lean]
 """

@@ -1,6 +1,6 @@
 """What a workspace of 3,000 people with 15 photos each costs, beside one of 30.
 
-    python -m benchmarks.scale ../shared/data FOLDER [--engine sface|lbph] [--people 3000]
+    python -m benchmarks.scale DATA FOLDER [--engine sface|lbph] [--people 3000]
 
 The class that is timed is 30 real people, trained by the product. The other people's files are hard links to those
 photos, and their samples are put straight into the cache: each is a real person's, with the signs of what sets that
@@ -12,7 +12,6 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import threading
 import time
 from contextlib import closing
@@ -24,6 +23,7 @@ configure_native_libraries()
 
 import numpy as np  # noqa: E402
 
+from benchmarks.product import COMMAND, copy_person, write_roster  # noqa: E402
 from tests.enrolment.filming import Actor, write_video  # noqa: E402
 from tui_attend.people.folders import list_files  # noqa: E402
 from tui_attend.session.client import status  # noqa: E402
@@ -33,7 +33,6 @@ from tui_attend.training.extraction import folder_fingerprint  # noqa: E402
 from tui_attend.workspace import Workspace  # noqa: E402
 
 CLASS, PHOTOS, RUNS = 30, 15, 3
-COMMAND = Path(sys.executable).with_name("tui-attend")
 
 
 def real_people(data):
@@ -45,14 +44,8 @@ def real_people(data):
     return people
 
 
-def write_roster(workspace, name, ids):
-    (workspace.rosters / f"{name}.csv").write_text("id,name\n" + "".join(f"{id},Student {id}\n" for id in ids))
-
-
-def copy_person(photos, folder):
-    folder.mkdir()
-    for photo in photos:
-        shutil.copyfile(photo, folder / photo.name)
+def write_class_file(workspace, name, ids):
+    write_roster(workspace.rosters / f"{name}.csv", ids)
 
 
 def run(workspace, *words, may_fail=False):
@@ -76,7 +69,7 @@ def build(workspace, engine, people, real):
     ids = [f"{number:05}" for number in range(people)]
     if not workspace.exists():
         workspace.create(engine)
-        write_roster(workspace, "class0", ids[:CLASS])
+        write_class_file(workspace, "class0", ids[:CLASS])
         for id, photos in zip(ids[:CLASS], real, strict=False):
             copy_person(photos, workspace.faces / id)
         report(f"first training, {CLASS * PHOTOS} photos", [run(workspace, "train")])
@@ -85,7 +78,7 @@ def build(workspace, engine, people, real):
     linked = workspace.root / "linked"
     copy_person(real[0], linked)
     for start in range(CLASS, people, CLASS):
-        write_roster(workspace, f"class{start // CLASS}", ids[start : start + CLASS])
+        write_class_file(workspace, f"class{start // CLASS}", ids[start : start + CLASS])
     for id in ids[CLASS:]:
         shutil.copytree(linked, workspace.faces / id, copy_function=os.link)
     chance = np.random.default_rng(0)

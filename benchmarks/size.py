@@ -1,6 +1,6 @@
 """Every command's CPU time at the usual size, with ten times the people, and with ten times the terms.
 
-    python -m benchmarks.size ../shared/data FOLDER [WORDS]
+    python -m benchmarks.size DATA FOLDER [WORDS]
 
 The workspaces are built as in app.py, with a workbook for each session and five lessons a week for each class. A second
 run reuses FOLDER. With WORDS, only the commands that contain them are run.
@@ -15,7 +15,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.app import SESSIONS, hold_a_term
-from benchmarks.scale import COMMAND, build, real_people, run
+from benchmarks.product import COMMAND
+from benchmarks.scale import build, real_people, run
 from tests.enrolment.filming import Actor, write_video
 from tui_attend.reports.publishing import catch_up, write_day
 from tui_attend.workspace import Workspace

@@ -1,5 +1,6 @@
-"""Time the roster and report commands on a made-up class: python benchmarks/term.py [STUDENTS [SESSIONS]]"""
+"""Time the roster and report commands on a made-up class."""
 
+import argparse
 import random
 import shutil
 import subprocess
@@ -11,10 +12,10 @@ from datetime import datetime, timedelta
 from os import wait4
 from pathlib import Path
 
+from benchmarks.product import COMMAND
 from tui_attend.register.events import Event, Kind
 from tui_attend.workspace import Workspace
 
-COMMAND = Path(sys.executable).with_name("tui-attend")
 RUNS = 3
 
 
@@ -53,7 +54,7 @@ def measure(label: str, workspace: Workspace, *words: str | Path, times: int = R
     print(f"{label:26}{cpu:7.2f} s CPU{wall:7.2f} s wall{memory:6.0f} MB", flush=True)
 
 
-def main(students: int = 200, sessions: int = 180) -> None:
+def main(students: int, sessions: int) -> None:
     print(f"{students} students, {sessions} sessions; the median of {RUNS} runs")
     workspace = Workspace(Path(tempfile.mkdtemp()))
     # In another process, since a command would inherit this one's peak memory.
@@ -71,4 +72,7 @@ def main(students: int = 200, sessions: int = 180) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("students", type=int, nargs="?", default=200)
+    parser.add_argument("sessions", type=int, nargs="?", default=180)
+    main(**vars(parser.parse_args()))

@@ -1,15 +1,16 @@
-"""Time backing up, restoring and erasing: python -m benchmarks.upkeep [PEOPLE]
+"""Time backing up, restoring and erasing.
 
 Each person has 15 files of 20 kB in place of photos, which these commands never decode. A tenth of them have left.
 """
 
+import argparse
 import os
 import shutil
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.product import write_roster
 from benchmarks.term import fill, measure
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.workspace import Workspace
@@ -22,7 +23,7 @@ def fill_school(workspace: Workspace, people: int) -> None:
     (workspace.root / "export.csv").rename(workspace.rosters / "lab.csv")
     for first in range(0, people, CLASS):
         ids = [f"s{number}" for number in range(first, min(first + CLASS, people))]
-        (workspace.rosters / f"{first}.csv").write_text("id,name\n" + "".join(f"{id},Student {id}\n" for id in ids))
+        write_roster(workspace.rosters / f"{first}.csv", ids)
         for id in ids:
             (workspace.faces / id).mkdir()
             for number in range(PHOTOS):
@@ -32,7 +33,7 @@ def fill_school(workspace: Workspace, people: int) -> None:
         (workspace.rosters / f"{first}.csv").unlink()
 
 
-def main(people: int = 3000) -> None:
+def main(people: int) -> None:
     print(f"{people} people, and a register of 200 students by 180 sessions")
     workspace = Workspace(Path(tempfile.mkdtemp()))
     stick = Path(tempfile.mkdtemp())
@@ -56,4 +57,6 @@ def main(people: int = 3000) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("people", type=int, nargs="?", default=3000)
+    main(parser.parse_args().people)
