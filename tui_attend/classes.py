@@ -61,7 +61,7 @@ def free_class_name(workspace: Workspace, name: str) -> None:
         versions = register.roster_versions()
         if not (old := find_caseless(name, archived)) or versions.get(find_caseless(old, versions) or old):
             return
-        undo.enter_context(locked(workspace.state / "reports.lock"))
+        undo.enter_context(locked(workspace.reports_lock))
         day, taken = date.fromtimestamp(archived[old].stat().st_ctime), {*archived, *versions, *class_names(workspace)}
         endings = (f" (archived {day}{f', {number}' if number > 1 else ''})" for number in count(1))
         names = (old[: LONGEST_CLASS_NAME - len(ending)] + ending for ending in endings)
@@ -105,5 +105,5 @@ def unarchive_class(workspace: Workspace, name: str) -> str:
 def _idle(workspace: Workspace, name: str) -> Iterator[None]:
     if (live := client.status(workspace)) and live.class_name == name:
         raise AttendError(f"{name} is in session.", "Try again once the session has ended.")
-    with locked(workspace.state / "reports.lock"):
+    with locked(workspace.reports_lock):
         yield

@@ -27,104 +27,56 @@ class _LogFile(logging.FileHandler):
 
 
 @dataclass(frozen=True)
+class _Path:
+    """An attribute that gives a fixed path below a workspace's root."""
+
+    relative: str
+
+    def __get__(self, workspace: "Workspace", owner: type) -> Path:
+        return workspace.root / self.relative
+
+
+@dataclass(frozen=True)
 class Workspace:
     root: Path
 
-    @property
-    def settings_file(self) -> Path:
-        return self.root / "tui-attend.toml"
-
-    @property
-    def register_file(self) -> Path:
-        return self.root / "register.sqlite3"
-
-    @property
-    def faces(self) -> Path:
-        return self.root / "faces"
-
-    @property
-    def rosters(self) -> Path:
-        return self.root / "rosters"
-
-    @property
-    def archive(self) -> Path:
-        """The rosters of classes that were put away."""
-        return self.rosters / "archive"
-
-    @property
-    def timetable_file(self) -> Path:
-        return self.root / "timetable.txt"
-
-    @property
-    def rooms_file(self) -> Path:
-        return self.root / "rooms.toml"
-
-    @property
-    def rooms_lock(self) -> Path:
-        return self.state / "rooms.lock"
-
-    @property
-    def backups(self) -> Path:
-        return self.root / "backups"
+    settings_file = _Path("tui-attend.toml")
+    register_file = _Path("register.sqlite3")
+    faces = _Path("faces")
+    rosters = _Path("rosters")
+    archive = _Path("rosters/archive")
+    """The rosters of classes that were put away."""
+    timetable_file = _Path("timetable.txt")
+    rooms_file = _Path("rooms.toml")
+    rooms_lock = _Path(".tui-attend/rooms.lock")
+    backups = _Path("backups")
+    state = _Path(".tui-attend")
+    """Locks, the log, caches and other files that the admin never edits."""
+    cache = _Path(".tui-attend/cache")
+    """Derived from `faces/`, and safe to delete."""
+    review_crops = _Path(".tui-attend/review")
+    trash = _Path(".tui-attend/trash")
+    """Deleted photos, kept for undo."""
+    withdrawals_file = _Path(".tui-attend/privacy.log")
+    """The privacy log: opt-outs, erasures, and where backups and exports went."""
+    spare_privacy_log = _Path("privacy-log.spare")
+    """Outside the hidden folder, which a copy by hand may leave behind."""
+    privacy_lock = _Path(".tui-attend/withdrawals.lock")
+    backup_key_file = _Path(".tui-attend/backup.key")
+    staging = _Path(".tui-attend/restoring")
+    """Where a restore unpacks."""
+    faces_lock = _Path(".tui-attend/faces.lock")
+    """Shared by whatever copies or learns from faces. An erasure takes it alone, and so comes after them."""
+    session_lock = _Path(".tui-attend/session.lock")
+    log_file = _Path(".tui-attend/log")
+    rosters_lock = _Path(".tui-attend/rosters.lock")
+    reports_lock = _Path(".tui-attend/reports.lock")
+    erasing_lock = _Path(".tui-attend/erasing.lock")
+    workbook_state = _Path(".tui-attend/workbooks")
 
     @property
     def reports(self) -> Path:
         return self.root / Path(self.settings().reports_folder).expanduser()
-
-    @property
-    def state(self) -> Path:
-        """Locks, the log, caches and other files that the admin never edits."""
-        return self.root / ".tui-attend"
-
-    @property
-    def cache(self) -> Path:
-        """Derived from `faces/`, and safe to delete."""
-        return self.state / "cache"
-
-    @property
-    def review_crops(self) -> Path:
-        return self.state / "review"
-
-    @property
-    def trash(self) -> Path:
-        """Deleted photos, kept for undo."""
-        return self.state / "trash"
-
-    @property
-    def withdrawals_file(self) -> Path:
-        """The privacy log: opt-outs, erasures, and where backups and exports went."""
-        return self.state / "privacy.log"
-
-    @property
-    def spare_privacy_log(self) -> Path:
-        """Outside the hidden folder, which a copy by hand may leave behind."""
-        return self.root / "privacy-log.spare"
-
-    @property
-    def privacy_lock(self) -> Path:
-        return self.state / "withdrawals.lock"
-
-    @property
-    def backup_key_file(self) -> Path:
-        return self.state / "backup.key"
-
-    @property
-    def staging(self) -> Path:
-        """Where a restore unpacks."""
-        return self.state / "restoring"
-
-    @property
-    def faces_lock(self) -> Path:
-        """Shared by whatever copies or learns from faces. An erasure takes it alone, and so comes after them."""
-        return self.state / "faces.lock"
-
-    @property
-    def session_lock(self) -> Path:
-        return self.state / "session.lock"
-
-    @property
-    def log_file(self) -> Path:
-        return self.state / "log"
 
     def exists(self) -> bool:
         return self.settings_file.is_file()

@@ -59,7 +59,7 @@ def named(engine, match):
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[pytest.mark.slow] * (name not in EVERYDAY) + [needs_models] * listing.models)
+        pytest.param(name, marks=[pytest.mark.slow] * (name not in EVERYDAY) + [needs_models] * bool(listing.models))
         for name, listing in ENGINES.items()
     ],
 )

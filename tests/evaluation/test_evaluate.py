@@ -14,7 +14,7 @@ from tui_attend.evaluation.sources import people_in_folder, people_in_workspace
 from tui_attend.evaluation.trial_photos import under
 from tui_attend.people.consent import record_consent
 from tui_attend.review_queue import review_queue
-from tui_attend.vision import engines
+from tui_attend.vision import engine_specs, engines
 from tui_attend.vision.att_faces import photographs
 from tui_attend.vision.image_files import read_photo
 from tui_attend.workspace import Workspace
@@ -170,7 +170,7 @@ def test_photos_without_faces_get_no_advice(workspace, tmp_path):
 
 
 def test_a_missing_extra_gets_its_command(workspace, folder, monkeypatch):
-    monkeypatch.setitem(engines._EXTRAS, "learn", ["a_package_that_is_not_installed"])
+    monkeypatch.setitem(engine_specs._EXTRAS, "learn", ["a_package_that_is_not_installed"])
     for words in (
         ("init", "--engine", "pca-svm"),
         ("settings", "engine", "pca-svm"),

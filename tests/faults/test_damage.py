@@ -10,7 +10,7 @@ import pytest
 from tests.faults.checks import arrives, roll, start, workbook_statuses
 from tests.support import COMMAND, MODELS, attend, invoke, needs_models, past_session, statuses
 from tui_attend.settings import save_settings
-from tui_attend.vision.models import FILES
+from tui_attend.vision.engine_specs import ENGINES
 
 pytestmark = pytest.mark.slow
 
@@ -49,7 +49,7 @@ def test_a_damaged_register_is_named_left_alone_and_restored(lab, camera, damage
 
 @needs_models
 @pytest.mark.parametrize("engine_name", ["sface"])
-@pytest.mark.parametrize("model", [file for file in FILES if file.needed], ids=["yunet", "sface"])
+@pytest.mark.parametrize("model", ENGINES["sface"].models, ids=["yunet", "sface"])
 def test_a_model_that_is_damaged_but_still_loads_starts_no_session(lab, camera, tmp_path, monkeypatch, model):
     monkeypatch.setenv("TUI_ATTEND_MODELS", str(models := shutil.copytree(MODELS, tmp_path / "models")))
     (models / model.name).chmod(0o600)

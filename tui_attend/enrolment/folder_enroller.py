@@ -8,7 +8,7 @@ from tui_attend.enrolment.face_finder import DetectedFace
 from tui_attend.enrolment.heads import SAME_PICTURE, Comparer, Head
 from tui_attend.enrolment.one_person import shows_one_person
 from tui_attend.enrolment.progress import PoseSlot, Step
-from tui_attend.enrolment.shots import SAME_FACE, Shot
+from tui_attend.enrolment.shots import Shot
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.people.folders import Problem, list_files
 from tui_attend.text import printable
@@ -51,8 +51,8 @@ class FolderEnroller:
         return Step("Reading the photos", hint, slots, current, preview, "", complete=False)
 
     def shows_one_person(self) -> bool:
-        kept = self._kept.values()
-        return shows_one_person(self._engine.name, [s.description for _, s in kept], [h.palette for h, _ in kept])
+        limits, kept = self._engine.thresholds, self._kept.values()
+        return shows_one_person(limits, [s.description for _, s in kept], [h.palette for h, _ in kept])
 
     def finish(self) -> list[Shot]:
         for path in self._of_somebody_else():
@@ -72,9 +72,9 @@ class FolderEnroller:
                 raise UnusablePhoto(f"almost the same as {printable(path.name)}")
 
     def _of_somebody_else(self) -> list[Path]:
-        if self._engine.name not in SAME_FACE or not self._kept:
+        if not (least := self._engine.thresholds.same_person) or not self._kept:
             return []
-        least, faces = SAME_FACE[self._engine.name], unit(np.stack([s.description for _, s in self._kept.values()]))
+        faces = unit(np.stack([s.description for _, s in self._kept.values()]))
         agree = faces @ faces.T >= least
         usual = unit(faces[agree[agree.sum(axis=1).argmax()]].sum(axis=0))
         return [path for path, face in zip(self._kept, faces, strict=True) if face @ usual < least]

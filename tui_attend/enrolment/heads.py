@@ -7,9 +7,9 @@ The optical flow between two views is therefore fitted as a shift, a rotation an
 import cmath
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
+import cv2.data
 import numpy as np
 
 from tui_attend.enrolment.face_finder import DetectedFace
@@ -63,7 +63,7 @@ class Comparer:
         self._optical.setFinestScale(0)
         self._optical.setPatchSize(12)
         self._optical.setPatchStride(4)
-        self._smiles = cv2.CascadeClassifier(str(Path(cv2.__file__).with_name("data") / "haarcascade_smile.xml"))
+        self._smiles = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_smile.xml")
 
     def change(self, before: Head, after: Head) -> HeadMovement:
         # A detector's box jumps about, so a first pass only puts one view on the other.

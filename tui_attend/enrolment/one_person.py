@@ -5,31 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_attend.enrolment.shots import SAME_FACE
+from tui_attend.vision.engine import Thresholds
 from tui_attend.vision.faces import Vector, unit
 
 MOST_STRAYS = 2
 """Photos of others that are put up with even where they make up half of a folder."""
-# lbph's untrained cosines are about 0.88 between people, and 0.89 to 0.97 within one, so few pairs decide nothing.
-_FEWEST_FOR_LBPH = 4
-_NEXT_POSE = 0.94
-"""The cosine from which two of lbph's faces are surely one person's."""
-_SAME_COLOURS, _SAME_PERSON = (0.55, 0.65), (0.895, 0.906)
-"""The `_closeness` that one person's faces reach. Photos from one setting agree more, whoever is in them."""
+_SAME_COLOURS = (0.55, 0.65)
+"""The `_closeness` of palettes in different settings, and in one. Faces in one setting agree more, whoever they are."""
 
 Links = NDArray[np.bool_]
 
 
-def shows_one_person(engine_name: str, descriptions: Sequence[Vector], palettes: Sequence[Vector]) -> bool:
+def shows_one_person(limits: Thresholds, descriptions: Sequence[Vector], palettes: Sequence[Vector]) -> bool:
     """Whether most of these faces are one person's. True for an engine that cannot tell."""
-    if engine_name in SAME_FACE and descriptions:
-        return _has_owner(_chained(_cosines(descriptions) >= SAME_FACE[engine_name]))
-    if engine_name != "lbph" or len(descriptions) < _FEWEST_FOR_LBPH:
+    if limits.same_person and descriptions:
+        return _has_owner(_chained(_cosines(descriptions) >= limits.same_person))
+    if not limits.untrained or len(descriptions) < limits.untrained.fewest:
         return True
     cosines = _cosines(descriptions)
-    if _has_owner(chains := _chained(cosines >= _NEXT_POSE)):
+    if _has_owner(chains := _chained(cosines >= limits.untrained.sure)):
         return True
-    needed = np.interp(_closeness(_cosines(palettes), chains), _SAME_COLOURS, _SAME_PERSON)
+    needed = np.interp(_closeness(_cosines(palettes), chains), _SAME_COLOURS, limits.untrained.usual)
     return bool(_closeness(cosines, chains) >= needed)
 
 

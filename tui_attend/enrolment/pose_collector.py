@@ -8,7 +8,7 @@ import numpy as np
 from tui_attend.enrolment.face_finder import UNCLEAR, DetectedFace
 from tui_attend.enrolment.heads import SAME_PICTURE, Comparer, Head
 from tui_attend.enrolment.poses import ANY_POSE, PROMPTS, TURN, Bearing, plan
-from tui_attend.enrolment.shots import SAME_FACE, Shot
+from tui_attend.enrolment.shots import Shot
 from tui_attend.errors import UnusablePhoto
 from tui_attend.vision.faces import unit
 
@@ -116,9 +116,9 @@ class PoseCollector:
         return Bearing(start.turn + change.turn, start.roll + change.roll, start.size * change.growth, smile)
 
     def _require_same_person(self, look: DetectedFace, head: Head, likeness: float, last: Head) -> None:
-        if look.engine.name in SAME_FACE:
+        if least := look.engine.thresholds.same_person:
             usual = unit(np.sum([unit(kept.shot.description) for kept in self._kept], axis=0))
-            same = bool(usual @ unit(look.description) >= SAME_FACE[look.engine.name])
+            same = bool(usual @ unit(look.description) >= least)
         else:
             same = likeness >= SAME_HEAD or self._comparer.change(last, head).likeness >= SAME_HEAD
         if not same:

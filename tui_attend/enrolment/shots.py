@@ -8,8 +8,6 @@ from tui_attend.vision.faces import Sample, Vector
 from tui_attend.vision.preview import Preview
 
 THUMBNAIL = (32, 32)
-SAME_FACE = {"sface": 0.45}
-"""The least cosine of a description to its person's mean, for engines that tell people apart before any training."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ class VideoEnroller:
         self.sitting = PoseCollector(wanted)
         self._at = self._other_face_for = 0.0
         self._warning = ""
-        self._engine_name = engine.name
+        self._limits = engine.thresholds
         self._glimpses: list[tuple[Vector, Vector]] = []
         self._glimpse_every, self._next_glimpse = _GLIMPSE_EVERY, 0.0
         self.idle = 0.0
@@ -53,7 +53,7 @@ class VideoEnroller:
         return Step(sitting.prompt, hint, slots, sitting.current, preview, self._warning, complete=False)
 
     def shows_one_person(self) -> bool:
-        return shows_one_person(self._engine_name, [d for d, _ in self._glimpses], [p for _, p in self._glimpses])
+        return shows_one_person(self._limits, [d for d, _ in self._glimpses], [p for _, p in self._glimpses])
 
     def finish(self) -> list[Shot]:
         self.sitting.fill_with_spares()

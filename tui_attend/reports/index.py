@@ -29,7 +29,7 @@ def digest(content: bytes) -> str:
 
 def index_files(workspace: Workspace, class_name: str) -> tuple[Path, Path]:
     """Where a class's index is, and where format 1 kept it."""
-    return workspace.cache / f"workbooks-{class_name}.json", workspace.state / "workbooks" / f"{class_name}.json"
+    return workspace.cache / f"workbooks-{class_name}.json", workspace.workbook_state / f"{class_name}.json"
 
 
 class WorkbookIndex:

@@ -141,7 +141,7 @@ def _write(workspace: Workspace, class_name: str, name: str) -> Path:
 @contextmanager
 def _publisher(workspace: Workspace, class_name: str, result: SyncResult) -> Iterator["_Publisher"]:
     # The register is read under the lock, so that of two writers the later one has the later marks.
-    with locked(workspace.state / "reports.lock"):
+    with locked(workspace.reports_lock):
         index = WorkbookIndex(workspace, class_name)
         try:
             yield _Publisher(workspace, class_name, index, result)

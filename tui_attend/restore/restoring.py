@@ -284,12 +284,12 @@ def _swap_in(workspace: Workspace, staged: Workspace, *, sound: bool, photos: bo
             new.replace(old)
         else:
             old.unlink(missing_ok=True)
-    with locked(workspace.state / "rosters.lock"):
+    with locked(workspace.rosters_lock):
         _replace_contents(private_folder(workspace.rosters), staged.rosters)
         if photos:
             _replace_contents(private_folder(workspace.faces), staged.faces)
     # These go by the numbers of sessions, which the older register will give out again.
-    for stale in (workspace.review_crops, workspace.state / "workbooks"):
+    for stale in (workspace.review_crops, workspace.workbook_state):
         shutil.rmtree(stale, ignore_errors=True)
 
 

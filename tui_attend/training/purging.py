@@ -45,7 +45,7 @@ def purge(workspace: Workspace, *people: Student) -> None:
 def finish_erasures(workspace: Workspace) -> None:
     """Purge those whose erasure is unfinished, if `faces/` is in reach."""
     if unfinished_erasures(workspace) and not workspace.faces_out_of_reach():
-        with locked(workspace.state / "erasing.lock", timeout=600):  # several may train at once
+        with locked(workspace.erasing_lock, timeout=600):  # several may train at once
             if people := unfinished_erasures(workspace):
                 purge(workspace, *people.values())
                 remove_crops_of(workspace, people)

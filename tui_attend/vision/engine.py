@@ -73,6 +73,18 @@ class SlowLearner(Protocol):
 
 
 @dataclass(frozen=True)
+class UntrainedLimits:
+    """Cosines between raw descriptions, by which enrolment judges whether its photos show one person."""
+
+    fewest: int
+    """Fewer photos than this decide nothing."""
+    sure: float
+    """From here up, two faces are surely one person's."""
+    usual: tuple[float, float]
+    """What one person's different poses reach: in photos from different settings, and from the same one."""
+
+
+@dataclass(frozen=True)
 class Thresholds:
     mark: float
     """The score that a track needs for a mark."""
@@ -103,6 +115,10 @@ class Thresholds:
     """A face that scores less for a student is not theirs: in the poorest of looks, and in good ones."""
     outscored: float = math.inf
     """Nor is a likely match of somebody else, whose score is ahead of theirs by this much."""
+    same_person: float | None = None
+    """The least cosine of a description to its person's mean, for an engine that tells people apart untrained."""
+    untrained: UntrainedLimits | None = None
+    """For an engine that cannot, but can still tell one person's photos from a group's."""
 
 
 @dataclass(frozen=True)

@@ -1,58 +1,20 @@
 """The model files: where they live, and fetching or installing them."""
 
-import hashlib
 import os
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from tui_attend.errors import AttendError
 from tui_attend.files import SHARED_FILE, write_atomically
 from tui_attend.progress import Progress
-from tui_attend.vision.engines import ENGINES, require_engine
+from tui_attend.vision.engine_specs import ENGINES, MINIFASNET, SFACE, YUNET, ModelFile, require_engine
 
 STALL = 6.0
 """Seconds of silence from the hub before giving up."""
 HOW_TO_GET_THEM = "Run `tui-attend models` when online, or `tui-attend models --from DIR` with a copy of the files."
 
 
-@dataclass(frozen=True)
-class ModelFile:
-    repository: str
-    name: str
-    size: int
-    sha256: str
-    needed: bool = True
-    """Whether the `sface` engine cannot run without it."""
-
-    def matches(self, content: bytes) -> bool:
-        return hashlib.sha256(content).hexdigest() == self.sha256
-
-    def is_in(self, folder: Path) -> bool:
-        path = folder / self.name
-        return path.is_file() and path.stat().st_size == self.size and self.matches(path.read_bytes())
-
-
-YUNET = ModelFile(
-    "opencv/face_detection_yunet",
-    "face_detection_yunet_2023mar.onnx",
-    232_589,
-    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
-)
-SFACE = ModelFile(
-    "opencv/face_recognition_sface",
-    "face_recognition_sface_2021dec_int8bq.onnx",
-    10_667_852,
-    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
-)
-MINIFASNET = ModelFile(
-    "yakhyo/uniface-weights",
-    "minifasnet_v2.onnx",
-    1_743_581,
-    "b32929adc2d9c34b9486f8c4c7bc97c1b69bc0ea9befefc380e4faae4e463907",
-    needed=False,
-)
 FILES = (YUNET, SFACE, MINIFASNET)
 """Those that are needed come first, so that a failure to get the others leaves them in place."""
 
@@ -66,12 +28,12 @@ def models_folder() -> Path:
 
 
 def missing_models() -> list[ModelFile]:
-    """Those that are absent or damaged."""
+    """The model files that are absent or damaged."""
     return [file for file in FILES if not file.is_in(models_folder())]
 
 
 def lacks_needed_models() -> bool:
-    return any(file.needed for file in missing_models())
+    return any(file != MINIFASNET for file in missing_models())
 
 
 def liveness_warning() -> str | None:
@@ -86,7 +48,7 @@ def liveness_warning() -> str | None:
 def require_models(engine: str) -> None:
     """Raises AttendError unless the engine has all that it needs to run."""
     require_engine(engine)
-    if ENGINES[engine].models and (missing := [file for file in missing_models() if file.needed]):
+    if missing := [file for file in ENGINES[engine].models if not file.is_in(models_folder())]:
         raise AttendError(f"{models_folder() / missing[0].name} is missing or damaged.", HOW_TO_GET_THEM)
 
 

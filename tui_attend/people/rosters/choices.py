@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tui_attend.errors import AttendError
-
-if TYPE_CHECKING:
-    from tui_attend.people.rosters.reading import RosterRow
+from tui_attend.people.rosters.rows import RosterRow
 
 NO_COLUMN, EVERYONE = "none", "all"
 _MOST_LISTED = 20

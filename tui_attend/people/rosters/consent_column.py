@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 
 from tui_attend.errors import AttendError
@@ -11,6 +10,7 @@ from tui_attend.people.rosters.cells import Reply, day_in, is_code, reply_in
 from tui_attend.people.rosters.choices import Ambiguous, Answer, quoted
 from tui_attend.people.rosters.columns import Columns
 from tui_attend.people.rosters.headings import TAGS, Role, is_about_something_else, may_be_about_consent
+from tui_attend.people.rosters.rows import StatedConsent
 from tui_attend.people.rosters.vocabulary import kinds_in, kinds_of
 from tui_attend.register.events import Consent
 from tui_attend.register.store import Register
@@ -20,13 +20,6 @@ AUTHOR = "roster"
 _SETTLED = {Role.CONSENT, Role.CONSENT_DATE, Role.OPT_OUT, Role.IGNORED, Role.SECRET}
 _AGREEING = {"consent", "allowed"}
 _LONGEST_QUOTE = 60
-
-
-@dataclass(frozen=True)
-class StatedConsent:
-    given: bool
-    day: date | None
-    reference: str
 
 
 class ConsentColumns:

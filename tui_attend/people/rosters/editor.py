@@ -9,13 +9,15 @@ from tui_attend.errors import AttendError, explain
 from tui_attend.files import locked, private_folder, write_atomically
 from tui_attend.people.consent import follow_up_opt_outs
 from tui_attend.people.names import Student, checked_new_class_name, checked_student
-from tui_attend.people.rosters.columns import OWN_HEADER, Ambiguous, Choices
-from tui_attend.people.rosters.consent_column import StatedConsent, new_consents
+from tui_attend.people.rosters.choices import Ambiguous, Choices
+from tui_attend.people.rosters.columns import OWN_HEADER
+from tui_attend.people.rosters.consent_column import new_consents
 from tui_attend.people.rosters.folder import Refusal, RosterFolder, Rosters
 from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.rosters.identity import identify
 from tui_attend.people.rosters.questions import Answers, ask_about
-from tui_attend.people.rosters.reading import RosterFile, RosterRow, read_class_file, read_roster
+from tui_attend.people.rosters.reading import RosterFile, read_class_file, read_roster
+from tui_attend.people.rosters.rows import RosterRow, StatedConsent
 from tui_attend.register.store import Register
 from tui_attend.tabular.spreadsheets import csv_bytes, keep_copy, naming
 from tui_attend.text import find_caseless
@@ -40,7 +42,7 @@ class CheckedRoster:
 @contextmanager
 def edit_rosters(workspace: Workspace) -> Iterator["RosterEditor"]:
     """Begins by taking in the files that were edited by hand."""
-    with locked(workspace.state / "rosters.lock"), workspace.register() as register:
+    with locked(workspace.rosters_lock), workspace.register() as register:
         editor = RosterEditor(workspace, register)
         editor.take_in_files()
         yield editor

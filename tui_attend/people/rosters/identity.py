@@ -8,7 +8,8 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import Student, checked_student
 from tui_attend.people.rosters.id_history import GENERATED_ID, IdHistory
 from tui_attend.people.rosters.questions import Answers, clashes
-from tui_attend.people.rosters.reading import RosterFile, RosterRow
+from tui_attend.people.rosters.reading import RosterFile
+from tui_attend.people.rosters.rows import RosterRow
 from tui_attend.people.same_name import name_key
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)

@@ -12,9 +12,10 @@ from tui_attend.people.rosters.cells import Reply, is_past, reply_in
 from tui_attend.people.rosters.choices import Ambiguous, Choices, quoted
 from tui_attend.people.rosters.class_column import ClassRows, classes_in, rows_of_class
 from tui_attend.people.rosters.columns import Columns, find_header
-from tui_attend.people.rosters.consent_column import ConsentColumns, StatedConsent
+from tui_attend.people.rosters.consent_column import ConsentColumns
 from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.oneroster import oneroster_classes
+from tui_attend.people.rosters.rows import RosterRow
 from tui_attend.people.rosters.text_tables import split_list, text_rows
 from tui_attend.people.rosters.vocabulary import key, kinds_of
 from tui_attend.people.same_name import name_key
@@ -35,21 +36,6 @@ _USES = {
     "role": (Role.POSITION,),
     "status": (Role.STANDING, Role.ACTIVE, Role.DEPARTED),
 }
-
-
-@dataclass(frozen=True)
-class RosterRow:
-    row: int
-    ids: tuple[str, ...]
-    """Each identifier that the row gives, the best first."""
-    name: str
-    consent: StatedConsent | None = None
-    extras: dict[str, str] = field(default_factory=dict)
-    """The other columns, by heading. One that the admin answered for has that answer as a tag in its heading."""
-
-    @property
-    def refuses(self) -> bool:
-        return self.consent is not None and not self.consent.given
 
 
 @dataclass(frozen=True)

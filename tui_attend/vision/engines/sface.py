@@ -11,12 +11,12 @@ import numpy as np
 
 from tui_attend.errors import UnusablePhoto
 from tui_attend.vision.engine import Engine, Model, QualityLimits, Thresholds
+from tui_attend.vision.engine_specs import SFACE, YUNET
 from tui_attend.vision.engines.onnx import open_model
 from tui_attend.vision.engines.yunet import YuNet
 from tui_attend.vision.faces import Face, Image, Sample, Vector, unit
 from tui_attend.vision.gallery import CROWDING, REVIEW_ONLY
 from tui_attend.vision.geometry import resample
-from tui_attend.vision.models import SFACE, YUNET
 
 SIDE = 112
 # Where the network was trained to find the eyes, the nose and the corners of the mouth, as x + iy.
@@ -37,6 +37,7 @@ THRESHOLDS = Thresholds(
     weight=0.4,
     ruled_out=(0.02, 0.3),  # 99 in 100 looks of each quality score above these for their own student
     outscored=0.25,
+    same_person=0.45,
 )
 QUALITY_LIMITS = QualityLimits(width=(11, 30), confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3))
 DIM, WELL_LIT = 50, 120  # mean grey levels of a face

@@ -2,15 +2,25 @@
 
 from pathlib import Path
 
-from tui_attend.vision.engine import Engine, Pace, QualityLimits, Thresholds
+from tui_attend.vision.engine import Engine, Pace, QualityLimits, Thresholds, UntrainedLimits
 from tui_attend.vision.engines.lbph.aligner import HaarAligner
 from tui_attend.vision.engines.lbph.cascade import Cascade
 from tui_attend.vision.engines.lbph.descriptor import TextureDescriptor
 from tui_attend.vision.engines.lbph.detector import HaarDetector
 from tui_attend.vision.engines.lbph.matcher import WhitenedMatcher
 
+# Untrained cosines are about 0.88 between people, and 0.89 to 0.97 within one.
+UNTRAINED = UntrainedLimits(fewest=4, sure=0.94, usual=(0.895, 0.906))
 THRESHOLDS = Thresholds(
-    mark=0.5, lead=0.1, photo=0.46, review=0.4, same_face=0.15, rejoin=0.6, retry=0.01, hopeless=0.33
+    mark=0.5,
+    lead=0.1,
+    photo=0.46,
+    review=0.4,
+    same_face=0.15,
+    rejoin=0.6,
+    retry=0.01,
+    hopeless=0.33,
+    untrained=UNTRAINED,
 )
 QUALITY_LIMITS = QualityLimits(width=(19, 40))
 PACE = Pace(prompt_width=32)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 
 import cv2
+import cv2.data
 import numpy as np
 
 from tui_attend.vision.engines.lbph.patches import Pose, cut
@@ -24,7 +24,7 @@ DARKEST = 32.0
 class Cascade:
     @cached_property
     def _classifier(self) -> cv2.CascadeClassifier:
-        return cv2.CascadeClassifier(str(Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml"))
+        return cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml")
 
     def scan(self, image: Image, smallest: float, largest: float, step: float) -> list[Pose]:
         """Every upright square between these sides that looks like a face."""

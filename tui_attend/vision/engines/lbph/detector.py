@@ -3,8 +3,9 @@
 import math
 
 from tui_attend.vision.engines.lbph.cascade import FINE_STEP, WIDE_STEP, WINDOW, Cascade, mean_pose
-from tui_attend.vision.engines.lbph.patches import SQUARE_PER_WIDTH, Pose, grey, shrink, upright
+from tui_attend.vision.engines.lbph.patches import SQUARE_PER_WIDTH, Pose, shrink, upright
 from tui_attend.vision.faces import Face, Image
+from tui_attend.vision.geometry import grey
 
 # The cascade loses a face that leans by more than about 12 degrees.
 LEAN_STEP = 14.0

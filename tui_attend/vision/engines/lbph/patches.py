@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from tui_attend.vision.faces import Box, Face, Image
+from tui_attend.vision.geometry import grey
 
 # A cascade's square takes in the ears, and so is this much wider than the face.
 SQUARE_PER_WIDTH = 1.25
@@ -34,10 +35,6 @@ class Pose(NamedTuple):
         """Shifted along the face's own axes, in units of its side."""
         shift = complex(right, down) * cmath.rect(self.side, math.radians(self.roll))
         return Pose(self.x + shift.real, self.y + shift.imag, self.side * scale, self.roll + turn)
-
-
-def grey(image: Image) -> Image:
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
 def shrink(image: Image, scale: float) -> Image:

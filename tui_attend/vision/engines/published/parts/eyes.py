@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import cv2
+import cv2.data
 import numpy as np
 
 from tui_attend.vision.engines.published.parts.cropping import Cropper
@@ -67,5 +67,4 @@ class EyeAligner(Cropper):
 
     @cached_property
     def _cascades(self) -> dict[str, cv2.CascadeClassifier]:
-        folder = Path(cv2.__file__).parent / "data"
-        return {name: cv2.CascadeClassifier(str(folder / name)) for name in {each.cascade for each in FEATURES}}
+        return {each.cascade: cv2.CascadeClassifier(cv2.data.haarcascades + each.cascade) for each in FEATURES}
