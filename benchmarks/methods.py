@@ -35,7 +35,8 @@ from tui_attend.evaluation.split import Split
 from tui_attend.evaluation.trial import Trial
 from tui_attend.evaluation.trial_photos import PhotoSearch, TrialPhoto, under
 from tui_attend.files import write_atomically
-from tui_attend.vision.engines import ENGINES, load_engine
+from tui_attend.vision.engine_specs import ENGINES
+from tui_attend.vision.engines import load_engine
 from tui_attend.vision.faces import Box
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo

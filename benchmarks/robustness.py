@@ -19,7 +19,7 @@ import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
 from benchmarks.staging import RATE, Appearance, Camera, Frames, Lab, head, seated, walking_in  # noqa: E402
-from tui_attend.vision.engines import ENGINES  # noqa: E402
+from tui_attend.vision.engine_specs import ENGINES  # noqa: E402
 from tui_attend.vision.gallery import Gallery  # noqa: E402
 from tui_attend.vision.image_files import read_photo  # noqa: E402
 from tui_attend.vision.sightings import Doubtful, Recognised, review_crop  # noqa: E402

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -11,6 +13,7 @@ from tui_attend.cli.root import cli
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [*PROJECT.glob("*.md"), *sorted(PROJECT.glob("docs/**/*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
 
 
@@ -38,3 +41,20 @@ def test_commands_and_their_options(page):
             assert command, line
         known = {name for option in command.params for name in (*option.opts, *option.secondary_opts)} | {"--help"}
         assert set(re.findall(r"--[a-z-]+", " ".join(words))) <= known, line
+
+
+def test_the_architecture_names_real_files():
+    page = (PROJECT / "docs/architecture.md").read_text()
+    names = re.findall(r"`([\w/]+\.py)`", page)
+    assert names
+    for name in names:
+        assert any((PROJECT / "tui_attend").rglob(name)), name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("module", sorted(set(re.findall(r"python -m (benchmarks\.\w+)", MANUAL))))
+def test_benchmarks_start_and_know_their_options(module):
+    done = subprocess.run([sys.executable, "-m", module, "--help"], cwd=PROJECT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    used = " ".join(re.findall(rf"python -m {module}\b([^`#\n]*)", MANUAL))
+    assert set(re.findall(r"--[a-z-]+", used)) <= set(re.findall(r"--[a-z-]+", done.stdout))
