@@ -2,10 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
@@ -13,8 +11,7 @@ from tui_attend.people.photos import add_photo, photo_name, photos_of
 from tui_attend.register.events import Event, Kind, Session, Status, current_user
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.rules import last_decision, standing
-from tui_attend.reports.publishing import write_day
-from tui_attend.review_queue import PendingMatch, remove_spent_crops
+from tui_attend.review_queue import PendingMatch
 from tui_attend.text import find_caseless, pluralise
 from tui_attend.workspace import Workspace
 
@@ -104,13 +101,6 @@ def undo(workspace: Workspace, session: Session, number: int | None = None) -> s
     words = {Kind.REVIEWED: "a review", Kind.CONFIRMED: "the confirmation", Kind.CANCELLED: "the cancellation"}
     whose = f" for {names[first.person]}" if len(events) == 1 and first.person in names else ""
     return words.get(first.kind, pluralise(len(events), "correction")) + whose
-
-
-def publish(workspace: Workspace, session: Session) -> Path:
-    """Follow any decision with this. It is apart, and slower, so that a screen can show the decision first."""
-    with suppress(OSError):
-        remove_spent_crops(workspace)
-    return write_day(workspace, session.class_name, session.day)
 
 
 def seated(roll: Roll, typed: str) -> str:

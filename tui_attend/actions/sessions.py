@@ -2,12 +2,28 @@
 
 import time
 from contextlib import suppress
+from datetime import datetime
 
+from tui_attend.actions import corrections
 from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.reports.publishing import Postponed, write_day
-from tui_attend.session.lifecycle import seats_of
+from tui_attend.session.client import pause, start, status, stop, watch
+from tui_attend.session.lifecycle import resumable, seats_of
+from tui_attend.session.plan import Plan
 from tui_attend.workspace import Workspace
+
+__all__ = [
+    "begin_roll_call",
+    "cancel_session",
+    "pause",
+    "plan_resume",
+    "plan_session",
+    "start",
+    "status",
+    "stop",
+    "watch",
+]
 
 
 def begin_roll_call(workspace: Workspace, class_name: str, at: float | None = None) -> Session:
@@ -20,3 +36,31 @@ def begin_roll_call(workspace: Workspace, class_name: str, at: float | None = No
     with suppress(Postponed):
         write_day(workspace, name, session.day)
     return session
+
+
+def plan_session(
+    workspace: Workspace,
+    class_name: str,
+    source: str | None = None,
+    at: datetime | None = None,
+    minutes: float | None = None,
+    *,
+    paced: bool = True,
+) -> Plan:
+    """Plan a new session of a class, named in any letter case. The source defaults to the setting."""
+    name = read_directory(workspace).rosters.class_named(class_name)
+    source = workspace.settings().source if source is None else source
+    return Plan(name, source, paced, at.timestamp() if at else None, minutes)
+
+
+def plan_resume(workspace: Workspace, source: str | None = None, *, stopped: bool = False) -> tuple[Session, Plan]:
+    """Find the session that was interrupted or, with `stopped`, stopped in this lesson, and plan to go on with it."""
+    last = resumable(workspace, stopped=stopped)
+    return last, Plan(last.class_name, source or workspace.settings().source, resume=last.number)
+
+
+def cancel_session(workspace: Workspace, session: Session, reason: str = "") -> None:
+    """Make a session that was started by mistake count for nobody, stopping it if it runs."""
+    if (live := status(workspace)) and live.session == session.number:
+        stop(workspace)
+    corrections.cancel(workspace, session, reason)

@@ -1,13 +1,13 @@
-"""Creating a workspace and choosing its engine. The choice never changes without being asked for."""
+"""Creating a workspace and changing its settings. The engine never changes without being asked for."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.progress import Progress
-from tui_attend.settings import save_settings
+from tui_attend.settings import Settings, parse_setting, save_settings
 from tui_attend.vision.engines import ENGINES, require_engine
-from tui_attend.vision.models import download_models, install_models, lacks_needed_models
+from tui_attend.vision.models import download_models, install_models, lacks_needed_models, require_models
 from tui_attend.workspace import Workspace
 
 
@@ -39,6 +39,14 @@ def switch_to_sface(workspace: Workspace, source: Path | None, progress: Progres
     if workspace.exists():
         save_settings(workspace.settings_file, engine="sface")
     return choice
+
+
+def change_setting(workspace: Workspace, name: str, typed: str) -> Settings:
+    """Check and save one setting, and return them all. An engine whose models are missing is refused."""
+    if name == "engine":
+        require_models(typed)
+    save_settings(workspace.settings_file, **{name: parse_setting(name, typed)})
+    return workspace.settings()
 
 
 def _get_models(source: Path | None, progress: Progress) -> AttendError | None:

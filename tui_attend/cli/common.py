@@ -1,25 +1,20 @@
 """Arguments and options that several commands share."""
 
-import sqlite3
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import date
 from functools import wraps
 from typing import Any
 
 import click
 
-from tui_attend.actions import corrections
-from tui_attend.actions.corrections import find_session
-from tui_attend.classes import sync_classes
+from tui_attend.actions import reports
+from tui_attend.actions.corrections import find_session, read_roll
+from tui_attend.actions.start_up import erase_what_is_due, open_workspace
 from tui_attend.cli import output
 from tui_attend.cli.completion import class_names
 from tui_attend.errors import AttendError
-from tui_attend.privacy.erasure import finish_erasures
 from tui_attend.register.events import Session
-from tui_attend.reports.publishing import Postponed
-from tui_attend.service.housekeeping import tidy_up
 from tui_attend.text import printable
 from tui_attend.workspace import Workspace
 
@@ -50,10 +45,10 @@ def make_sure(question: str, yes: bool) -> None:
 
 def publish(workspace: Workspace, session: Session) -> None:
     """Say which session a decision changed, and write its workbook. One that has to wait is no failure."""
-    output.echo(f"{session}: {corrections.read_roll(workspace, session).totals()}")
+    output.echo(f"{session}: {read_roll(workspace, session).totals()}")
     try:
-        corrections.publish(workspace, session)
-    except Postponed as postponed:
+        reports.publish(workspace, session)
+    except reports.Postponed as postponed:
         output.remark(postponed)
 
 
@@ -63,27 +58,12 @@ def in_workspace(command: CommandFunction) -> CommandFunction:
     @click.pass_obj
     @wraps(command)
     def opened(workspace: Workspace, /, **options: Any) -> None:
-        tidy_up(workspace.open())
-        with suppress(AttendError, OSError, sqlite3.OperationalError):  # a full disk must not hinder the command
-            sync_classes(workspace)
-        _apply_retention(workspace)
+        open_workspace(workspace)
+        for erased in erase_what_is_due(workspace).values():
+            output.remark(*erased.lines())
         command(workspace, **options)
 
     return opened
-
-
-def _apply_retention(workspace: Workspace) -> None:
-    """For a PC on which `serve` never runs. What hinders it must not hinder the command, and `doctor` reports it."""
-    with suppress(AttendError, OSError, sqlite3.OperationalError):
-        erased = finish_erasures(workspace)
-        for line in erased.lines() if erased else ():
-            output.remark(line)
-        if workspace.settings().erase_leavers_after_days:
-            from tui_attend.privacy.leavers import apply_retention
-
-            erased = apply_retention(workspace, timeout=0)
-            for line in erased.lines() if erased else ():
-                output.remark(line)
 
 
 def on_session(command: CommandFunction) -> CommandFunction:

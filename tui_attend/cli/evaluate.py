@@ -95,8 +95,7 @@ def evaluate(
     rows = [row.as_json() | {"recommended": row.method == evaluation.advice.engine} for row in evaluation.rows]
     if as_json:
         output.print_json(rows)
-        for line in (evaluation.summary, *evaluation.remarks, evaluation.advice.reason):
-            output.remark(line)
+        output.remark(evaluation.summary, *evaluation.remarks, evaluation.advice.reason)
     else:
         _print(evaluation)
     if path:
@@ -160,8 +159,7 @@ def _print(evaluation: "Evaluation") -> None:
     from tui_attend.evaluation.results import LEGEND
 
     def paragraph(text: str) -> None:
-        for line in textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False):
-            output.echo(line)
+        output.echo(*textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False))
 
     paragraph(evaluation.summary)
     output.echo("")
@@ -172,8 +170,8 @@ def _print(evaluation: "Evaluation") -> None:
         ("Errors by threshold", error_curve(best, WIDTH)),
         ("Most confused", [f"  {confusion}" for confusion in best.confusions[:SHOWN_CONFUSIONS]]),
     ):
-        for line in ["", f"{title}: {evaluation.label(best)}", *lines] if lines else []:
-            output.echo(line)
+        if lines:
+            output.echo("", f"{title}: {evaluation.label(best)}", *lines)
     output.echo("")
     for text in (*evaluation.remarks, evaluation.advice.reason):
         paragraph(text)

@@ -163,8 +163,7 @@ def train(workspace: Workspace) -> None:
     training = run_training(workspace)
     for problem in training.problems:
         output.echo(f"Passed over {problem.where}: {problem.reason}")
-    for flag in training.flags():
-        output.echo(flag)
+    output.echo(*training.flags())
     enrolled = pluralise(sum(map(bool, training.poses.values())), "person", "people")
     output.echo(
         f"Trained on {pluralise(sum(training.poses.values()), 'photo')} of {enrolled}; "

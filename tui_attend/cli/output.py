@@ -13,13 +13,15 @@ from tui_attend.register.roll import Roll
 from tui_attend.text import format_time, printable
 
 
-def echo(text: object) -> None:
-    click.echo(printable(str(text)))
+def echo(*lines: object) -> None:
+    for line in lines:
+        click.echo(printable(str(line)))
 
 
-def remark(text: object) -> None:
+def remark(*lines: object) -> None:
     with suppress(OSError):  # the terminal may have hung up, which stops no work
-        click.echo(printable(str(text)), err=True)
+        for line in lines:
+            click.echo(printable(str(line)), err=True)
 
 
 def moment(at: float) -> str:
@@ -57,8 +59,7 @@ def print_roll(roll: Roll) -> None:
             for line in roll.lines
         ),
     )
-    for line in (roll.totals(), *roll.warnings()):
-        echo(line)
+    echo(roll.totals(), *roll.warnings())
 
 
 @contextmanager

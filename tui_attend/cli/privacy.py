@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
+from tui_attend.actions.consent import set_consent
 from tui_attend.cli import output
 from tui_attend.cli.common import CommandFunction, date_option, in_workspace, json_option, make_sure, yes_option
-from tui_attend.people.consent import describe_consent, namesake_warnings, record_consent
+from tui_attend.people.consent import describe_consent
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
 from tui_attend.workspace import Workspace
@@ -29,9 +30,7 @@ def _consent_options(command: CommandFunction) -> CommandFunction:
 
 def _record(workspace: Workspace, typed: Sequence[str], day: date | None, reference: str, *, given: bool) -> None:
     students = read_directory(workspace).find(typed)
-    record_consent(workspace, [student.id for student in students], given=given, day=day, reference=reference)
-    for warning in () if given else namesake_warnings(workspace, [student.id for student in students]):
-        output.remark(warning)
+    output.remark(*set_consent(workspace, students, day, reference, given=given))
     consents = read_directory(workspace).consents
     for student in students:
         output.echo(f"{student.id} {student.name}: {describe_consent(consents[student.id])}")
@@ -100,8 +99,7 @@ def _erase(workspace: Workspace, students: Sequence[Student], yes: bool) -> None
 
     who = ", ".join(student.name for student in students) if len(students) < 4 else f"{len(students)} people"
     make_sure(f"Erase the face data of {who} for good?", yes)
-    for line in erasure.forget(workspace, students).lines():
-        output.echo(line)
+    output.echo(*erasure.forget(workspace, students).lines())
 
 
 @click.command()

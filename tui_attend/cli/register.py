@@ -3,11 +3,11 @@
 import click
 
 from tui_attend.actions import corrections
+from tui_attend.actions.lookups import history_of
 from tui_attend.cli import output
 from tui_attend.cli.common import json_option, on_session, publish
 from tui_attend.cli.reports import take_in_edits
 from tui_attend.register.events import Session, Status
-from tui_attend.register.history import student_history
 from tui_attend.workspace import Workspace
 
 
@@ -84,8 +84,5 @@ def undo(workspace: Workspace, session: Session) -> None:
 def history(workspace: Workspace, session: Session, person: str) -> None:
     """Show who changed a student's status, and when."""
     person = corrections.seated(corrections.read_roll(workspace, session), person)
-    with workspace.register() as opened:
-        entries = student_history(opened.events(session.number), person)
-    output.print_table(
-        ("When", "Who", "What"), ((output.moment(entry.at), entry.author, entry.what) for entry in entries)
-    )
+    rows = ((output.moment(entry.at), entry.author, entry.what) for entry in history_of(workspace, session, person))
+    output.print_table(("When", "Who", "What"), rows)

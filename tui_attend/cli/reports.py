@@ -2,13 +2,15 @@
 
 from dataclasses import asdict
 from datetime import date
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
+from tui_attend.actions import reports
 from tui_attend.actions.corrections import find_session
+from tui_attend.actions.lookups import numbered_roll
 from tui_attend.cli import output
 from tui_attend.cli.common import (
     CommandFunction,
@@ -21,9 +23,9 @@ from tui_attend.cli.common import (
 )
 from tui_attend.errors import AttendError, explain
 from tui_attend.register.events import Session
-from tui_attend.reports import exports, publishing
+from tui_attend.reports import exports
 from tui_attend.reports.attendance import class_attendance
-from tui_attend.reports.disputes import Dispute, accept_workbook, open_disputes, settle
+from tui_attend.reports.disputes import Dispute, open_disputes, settle
 from tui_attend.reports.edits import SyncResult
 from tui_attend.text import format_time, pluralise
 from tui_attend.workspace import Workspace
@@ -54,11 +56,11 @@ def over_dates(command: CommandFunction) -> CommandFunction:
 def take_in_edits(workspace: Workspace, class_name: str) -> None:
     """Before a command that shows or writes a class's marks. No trouble with a workbook stops it."""
     try:
-        result = publishing.catch_up(workspace, class_name)
+        result = reports.catch_up(workspace, class_name)
     except (AttendError, OSError) as error:
         result = SyncResult(problems=[explain(error)])
     for problem in result.problems:
-        if not isinstance(problem, publishing.Postponed):  # that was said when it happened
+        if not isinstance(problem, reports.Postponed):  # that was said when it happened
             output.remark(problem)
     if result.corrections:
         output.remark(f"Took in {pluralise(len(result.corrections), 'edit')} from the workbooks.")
@@ -78,14 +80,14 @@ def remark_on_disputes(workspace: Workspace, class_name: str | None = None) -> N
 def report(workspace: Workspace, session: Session) -> None:
     """Rewrite the daily workbook of a class's latest session."""
     take_in_edits(workspace, session.class_name)
-    output.echo(publishing.write_day(workspace, session.class_name, session.day))
+    output.echo(reports.publish(workspace, session))
 
 
 @click.command()
 @over_dates
 def term(workspace: Workspace, class_name: str, first: date, last: date) -> None:
     """Write a class's term workbook, with totals and a chart."""
-    output.echo(publishing.write_term(workspace, class_name, first, last))
+    output.echo(reports.write_term(workspace, class_name, first, last))
 
 
 @click.command()
@@ -128,8 +130,7 @@ def moodle(workspace: Workspace, session: Session, acronyms: str, path: Path | N
     """Write a session for Moodle's attendance plugin."""
     take_in_edits(workspace, session.class_name)
     path, remarks = exports.write_moodle(workspace, session, [word.strip() for word in acronyms.split(",")], path)
-    for remark in remarks:
-        output.remark(remark)
+    output.remark(*remarks)
     output.echo(path)
 
 
@@ -153,15 +154,15 @@ def take(workspace: Workspace, files: tuple[Path, ...], as_written: bool) -> Non
         raise click.UsageError("--as-written needs a FILE.")
     held = []
     for path in files:
-        result = publishing.take_returned(workspace, path)
+        result = reports.take_returned(workspace, path)
         for dispute in open_disputes(workspace):
             if dispute.number in result.held and as_written:
-                result.add(_accept_workbook(workspace, dispute, None))
+                result.add(reports.accept_held(workspace, dispute, None, partial(publish, workspace)))
             elif dispute.number in result.held:
                 held.append(dispute)
         _print_result(result)
     if not files:
-        _print_result(publishing.catch_up(workspace))
+        _print_result(reports.catch_up(workspace))
     if waiting := open_disputes(workspace):
         _print_disputes(waiting)
     if held:
@@ -173,7 +174,7 @@ def take(workspace: Workspace, files: tuple[Path, ...], as_written: bool) -> Non
 @in_workspace
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the edits that were not applied."""
-    publishing.catch_up(workspace)
+    reports.catch_up(workspace)
     waiting = open_disputes(workspace)
     if as_json:
         output.print_json(
@@ -208,12 +209,11 @@ def accept(
     for dispute in _numbered(workspace, numbers):
         target = find_session(workspace, dispute.session.class_name, day) if day else None
         if session_number is not None:
-            with workspace.register() as register:
-                target = register.session(session_number)
+            target = numbered_roll(workspace, session_number).session
         if dispute.held:
             if dispute.held.unplaced and not (target or as_written):
                 raise AttendError(f"It is not clear which session {dispute.source} is for.", _remedy(dispute))
-            _print_result(_accept_workbook(workspace, dispute, target))
+            _print_result(reports.accept_held(workspace, dispute, target, partial(publish, workspace)))
         elif target:
             raise click.UsageError("--date and --session are for a whole workbook that was held.")
         else:
@@ -244,13 +244,6 @@ def _numbered(workspace: Workspace, numbers: tuple[int, ...]) -> list[Dispute]:
     return [waiting[number] for number in dict.fromkeys(numbers)]
 
 
-def _accept_workbook(workspace: Workspace, dispute: Dispute, target: Session | None) -> SyncResult:
-    result = accept_workbook(workspace, dispute, target)
-    for session in dict.fromkeys([dispute.session, *result.sessions]):
-        publish(workspace, session)
-    return result
-
-
 def _remedy(dispute: Dispute) -> str:
     """The commands that settle a held workbook."""
     assert dispute.held
@@ -269,8 +262,7 @@ def _print_result(result: SyncResult) -> None:
     if result.corrections:
         rows = ((_when(c.session), c.person, c.name, f"{c.field}: {c.value}") for c in result.corrections)
         output.print_table(("Session", "ID", "Name", "Edit"), rows)
-    for problem in result.problems:
-        output.remark(problem)
+    output.remark(*result.problems)
     output.echo(f"Took in {pluralise(len(result.corrections), 'edit')}.")
 
 

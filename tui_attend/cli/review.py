@@ -3,21 +3,13 @@
 import click
 
 from tui_attend.actions import corrections
+from tui_attend.actions.lookups import pending_match
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace, json_option, publish
 from tui_attend.errors import AttendError
-from tui_attend.review_queue import PendingMatch, review_queue
+from tui_attend.review_queue import review_queue
 from tui_attend.text import format_time
 from tui_attend.workspace import Workspace
-
-
-def _waiting(workspace: Workspace, number: int) -> PendingMatch:
-    with workspace.register() as register:
-        session = register.session_of(number)
-    for waiting in review_queue(workspace, {session}) if session else ():
-        if waiting.doubt.number == number:
-            return waiting
-    raise AttendError(f"Match {number} is not waiting for review.", "`tui-attend review list` shows those that are.")
 
 
 @click.group()
@@ -70,7 +62,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
 @in_workspace
 def accept(workspace: Workspace, number: int, person: str | None, keep: bool) -> None:
     """Mark the candidate, or the student ID, at the time they were seen."""
-    waiting = _waiting(workspace, number)
+    waiting = pending_match(workspace, number)
     if person is None and len(waiting.doubt.candidates) > 1:
         raise AttendError("That match has several candidates.", "Name one by ID.")
     corrections.accept_match(workspace, waiting, person or waiting.doubt.candidates[0][0], keep_crop=keep)
@@ -82,6 +74,6 @@ def accept(workspace: Workspace, number: int, person: str | None, keep: bool) ->
 @in_workspace
 def dismiss(workspace: Workspace, number: int) -> None:
     """Say that the face is none of the class's students."""
-    waiting = _waiting(workspace, number)
+    waiting = pending_match(workspace, number)
     corrections.dismiss_match(workspace, waiting)
     publish(workspace, waiting.roll.session)

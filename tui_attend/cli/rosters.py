@@ -64,8 +64,7 @@ def import_(
     ]
     if rows:
         output.print_table(("Change", "ID", "Name"), rows)
-    for remark in (*changes.listing.column_notes, *changes.remarks):
-        output.remark(remark)
+    output.remark(*changes.listing.column_notes, *changes.remarks)
     where = f"{changes.class_name}; nothing was changed" if dry_run else workspace.rosters / f"{changes.class_name}.csv"
     output.echo(f"{pluralise(len(changes.students), 'student')} in {where}")
 

@@ -5,15 +5,12 @@ from datetime import datetime
 
 import click
 
-from tui_attend.actions import corrections
-from tui_attend.actions.sessions import begin_roll_call
+from tui_attend.actions import corrections, lookups, sessions
 from tui_attend.cli import output
 from tui_attend.cli.common import CommandFunction, class_argument, in_workspace, json_option, on_session, publish
 from tui_attend.cli.reports import remark_on_disputes
-from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Session, Status
 from tui_attend.service.status import serving
-from tui_attend.session import client, lifecycle
 from tui_attend.session.plan import Plan
 from tui_attend.text import duration, format_time
 from tui_attend.training.outcome import Training
@@ -41,19 +38,10 @@ def plan_options(command: CommandFunction) -> CommandFunction:
     return class_argument(source_option(at_option(minutes_option(in_workspace(command)))))
 
 
-def _plan(
-    workspace: Workspace, class_name: str, source: str | None, at: datetime | None, minutes: float | None, paced: bool
-) -> Plan:
-    name = read_directory(workspace).rosters.class_named(class_name)
-    source = workspace.settings().source if source is None else source
-    return Plan(name, source, paced, at.timestamp() if at else None, minutes)
-
-
 def _start(workspace: Workspace, plan: Plan) -> None:
     with output.progress("Training") as progress:
-        flags = client.start(workspace, plan, progress)
-    for flag in flags:
-        output.remark(flag)
+        flags = sessions.start(workspace, plan, progress)
+    output.remark(*flags)
     output.echo(
         f"Taking attendance for {plan.class_name}. It goes on if you log out; `tui-attend session stop` ends it."
     )
@@ -73,7 +61,8 @@ def run(workspace: Workspace, class_name: str, source: str | None, at: datetime 
     """
     from tui_attend.session.runner import Runner
 
-    runner = Runner(workspace, _plan(workspace, class_name, source, at, minutes, paced=False), remark=output.remark)
+    plan = sessions.plan_session(workspace, class_name, source, at, minutes, paced=False)
+    runner = Runner(workspace, plan, remark=output.remark)
     signal.signal(signal.SIGINT, lambda *_: runner.stop())
     signal.signal(signal.SIGTERM, lambda *_: runner.stop(interrupted=True))
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -81,11 +70,7 @@ def run(workspace: Workspace, class_name: str, source: str | None, at: datetime 
 
     def began(session: Session, training: Training) -> None:
         started.append(session)
-        for line in (
-            *training.flags(session.class_name),
-            f"Taking attendance for {session.class_name}. Ctrl+C ends it.",
-        ):
-            output.remark(line)
+        output.remark(*training.flags(plan.class_name), f"Taking attendance for {plan.class_name}. Ctrl+C ends it.")
 
     with output.progress("Training") as progress:
         workbook = runner.run(progress, began)
@@ -104,7 +89,7 @@ def start(
 
     Returns once it is capturing. A video file plays at its own pace.
     """
-    _start(workspace, _plan(workspace, class_name, source, at, minutes, paced=True))
+    _start(workspace, sessions.plan_session(workspace, class_name, source, at, minutes))
 
 
 @session.command()
@@ -114,14 +99,14 @@ def stop(workspace: Workspace) -> None:
 
     Before the bell it makes nobody absent, and the timetable starts it again when the bell rings.
     """
-    output.echo(client.stop(workspace, remark=output.remark))
+    output.echo(sessions.stop(workspace, remark=output.remark))
 
 
 @session.command()
 @in_workspace
 def pause(workspace: Workspace) -> None:
     """Stop recognising for a while. The gap is recorded."""
-    client.pause(workspace, True)
+    sessions.pause(workspace, True)
     output.echo("Paused. `tui-attend session resume` goes on.")
 
 
@@ -130,12 +115,12 @@ def pause(workspace: Workspace) -> None:
 @in_workspace
 def resume(workspace: Workspace, source: str | None) -> None:
     """Go on with a paused session, or with one that was stopped or interrupted."""
-    if client.status(workspace):
-        client.pause(workspace, False)
+    if sessions.status(workspace):
+        sessions.pause(workspace, False)
         output.echo("Recognising again.")
     else:
-        last = lifecycle.resumable(workspace, stopped=True)
-        _start(workspace, Plan(last.class_name, source or workspace.settings().source, resume=last.number))
+        _, plan = sessions.plan_resume(workspace, source, stopped=True)
+        _start(workspace, plan)
 
 
 @session.command("roll-call")
@@ -144,7 +129,7 @@ def resume(workspace: Workspace, source: str | None) -> None:
 @in_workspace
 def roll_call(workspace: Workspace, class_name: str, at: datetime | None) -> None:
     """Record a session with no camera, to be marked by hand."""
-    called = begin_roll_call(workspace, class_name, at.timestamp() if at else None)
+    called = sessions.begin_roll_call(workspace, class_name, at.timestamp() if at else None)
     output.print_roll(corrections.read_roll(workspace, called))
 
 
@@ -153,10 +138,7 @@ def roll_call(workspace: Workspace, class_name: str, at: datetime | None) -> Non
 @on_session
 def cancel(workspace: Workspace, session: Session, reason: str) -> None:
     """Cancel a session that was started by mistake. `undo` brings it back."""
-    live = client.status(workspace)
-    if live and live.session == session.number:
-        client.stop(workspace)
-    corrections.cancel(workspace, session, reason)
+    sessions.cancel_session(workspace, session, reason)
     output.echo(f"Cancelled {session.class_name}, {session.day} {format_time(session.starts)}.")
     publish(workspace, session)
 
@@ -166,8 +148,7 @@ def cancel(workspace: Workspace, session: Session, reason: str) -> None:
 @json_option
 def list_(workspace: Workspace, session: Session, as_json: bool) -> None:
     """List a class's sessions."""
-    with workspace.register() as register:
-        rolls = [register.roll(each) for each in register.sessions(session.class_name)]
+    rolls = lookups.class_rolls(workspace, session.class_name)
     rows = [
         (r.session.number, r.session.day.isoformat(), format_time(r.session.starts), r.state, r.totals()) for r in rolls
     ]
@@ -182,9 +163,8 @@ def list_(workspace: Workspace, session: Session, as_json: bool) -> None:
 @in_workspace
 def status(workspace: Workspace, as_json: bool) -> None:
     """Say whether a session is running, and how it is going."""
-    live, service = client.status(workspace), serving(workspace)
-    for problem in service.problems if service else ():
-        output.remark(problem)
+    live, service = sessions.status(workspace), serving(workspace)
+    output.remark(*(service.problems if service else ()))
     remark_on_disputes(workspace)
     if warning := liveness_warning():
         output.remark(f"{warning} {HOW_TO_GET_THEM}")
@@ -199,8 +179,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
             if service:
                 output.echo("`serve` is running: `tui-attend timetable next` shows what it starts next.")
         return
-    with workspace.register() as register:
-        roll = register.roll(register.session(live.session))
+    roll = lookups.numbered_roll(workspace, live.session)
     if as_json:
         counts = {"present": roll.attended, "late": roll.counts[Status.LATE], "unmarked": roll.counts[Status.UNMARKED]}
         health = {"camera": live.trouble or "ok", "fps": round(live.frame_rate, 1), "training": live.training}
@@ -215,5 +194,4 @@ def status(workspace: Workspace, as_json: bool) -> None:
         return
     output.echo(f"{live.class_name}: running for {duration(live.elapsed)} on {live.source} ({live.engine})")
     output.echo(f"Camera: {live.trouble or 'ok'}, {live.frame_rate:.0f} fps. Training: {live.training}.")
-    for line in filter(None, (roll.totals(), *roll.warnings(), live.failure)):
-        output.echo(line)
+    output.echo(*filter(None, (roll.totals(), *roll.warnings(), live.failure)))

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import click
 
+from tui_attend.actions import sessions
 from tui_attend.actions.corrections import find_session, read_roll
-from tui_attend.actions.setup import EngineChoice, set_up, switch_to_sface
+from tui_attend.actions.reports import day_path
+from tui_attend.actions.setup import EngineChoice, change_setting, set_up, switch_to_sface
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace
-from tui_attend.settings import FIELDS, parse_setting, save_settings
+from tui_attend.settings import FIELDS
 from tui_attend.vision.engines import ENGINES
-from tui_attend.vision.models import models_folder, require_models
+from tui_attend.vision.models import models_folder
 from tui_attend.vision.sources.address import without_secrets
 from tui_attend.vision.sources.cameras import plugged_in
 from tui_attend.workspace import Workspace
@@ -48,8 +50,6 @@ def demo(context: click.Context, engine: str | None) -> None:
     With -w DIR it uses that folder, which must be empty. With no terminal it prints the register.
     """
     from tui_attend.demo import sample_class
-    from tui_attend.reports.publishing import day_path
-    from tui_attend.session import client
     from tui_attend.session.runner import Runner
     from tui_attend.vision import att_faces
 
@@ -61,15 +61,15 @@ def demo(context: click.Context, engine: str | None) -> None:
     output.remark(att_faces.CREDIT)
     with output.progress("Training") as progress:
         if on_screen:
-            client.start(workspace, plan, progress)
+            sessions.start(workspace, plan, progress)
         else:
             Runner(workspace, plan).run(progress, lambda *_: None)
     if on_screen:
         from tui_attend.tui.launch import run_app
 
         run_app(workspace, farewell=False)
-        if client.status(workspace):
-            client.stop(workspace, interrupted=True)  # those yet to arrive in the clip are not absent
+        if sessions.status(workspace):
+            sessions.stop(workspace, interrupted=True)  # those yet to arrive in the clip are not absent
     session = find_session(workspace, plan.class_name)
     output.print_roll(read_roll(workspace, session))
     output.echo(day_path(workspace, session.class_name, session.day))
@@ -127,9 +127,7 @@ def settings(workspace: Workspace, name: str | None, value: str | None) -> None:
     They are in the workspace's tui-attend.toml, which can also be edited by hand.
     """
     if name and value is not None:
-        if name == "engine":
-            require_models(value)
-        save_settings(workspace.settings_file, **{name: parse_setting(name, value)})
+        change_setting(workspace, name, value)
     current = workspace.settings()
     values = asdict(current) | {"source": without_secrets(current.source)}
     output.print_table(

@@ -43,8 +43,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
         output.print_table(("N", "Entry"), rows)
     elif not loaded.problems:
         output.remark("The timetable is empty. Try `tui-attend timetable add CLASS Mon,Wed 9:00-9:50`.")
-    for problem in loaded.problems:
-        output.remark(problem)
+    output.remark(*loaded.problems)
     if loaded.problems:
         raise AttendError(
             f"Passed over {pluralise(len(loaded.problems), 'line')}.", f"Edit {workspace.timetable_file}."
@@ -127,8 +126,7 @@ def next_(workspace: Workspace, count: int, as_json: bool) -> None:
     from tui_attend.timetable.file import load_timetable
 
     loaded = load_timetable(workspace)
-    for problem in loaded.problems:
-        output.remark(problem)
+    output.remark(*loaded.problems)
     slots = loaded.upcoming(time.time(), count)
     if as_json:
         keys = ("opens", "starts", "closes", "ends")
@@ -136,8 +134,7 @@ def next_(workspace: Workspace, count: int, as_json: bool) -> None:
             [{"class": s.class_name, "room": s.room} | {m: output.moment(getattr(s, m)) for m in keys} for s in slots]
         )
     else:
-        for line in [*map(str, slots)] or ["No lesson is still to come."]:
-            output.echo(line)
+        output.echo(*(slots or ["No lesson is still to come."]))
 
 
 @click.command()

@@ -61,8 +61,7 @@ def backup(workspace: Workspace, target: Path | None) -> None:
     with output.progress("Backing up") as progress:
         made = make_backup(workspace, target, progress)
     output.echo(made.path)
-    for line in made.lines(show_key=sys.stderr.isatty()):  # not in the log of every nightly run
-        output.remark(line)
+    output.remark(*made.lines(show_key=sys.stderr.isatty()))  # not in the log of every nightly run
     made.require_photos()
 
 
@@ -72,8 +71,7 @@ def backup_key(workspace: Workspace) -> None:
     """Show the key to backups outside the workspace."""
     from tui_attend.backup.keys import KEEP_IT, keys_to_keep
 
-    for key in keys_to_keep(workspace):
-        output.echo(key)
+    output.echo(*keys_to_keep(workspace))
     output.remark(KEEP_IT)
 
 
@@ -100,8 +98,7 @@ def restore(workspace: Workspace, file: Path, key_file: IO[str] | None) -> None:
         key = click.prompt(question, default="", show_default=False, hide_input=True, err=True) or None
     with output.progress("Restoring") as progress:
         restored = restore(workspace, file, progress, key)
-    for line in restored.lines():
-        output.echo(line)
+    output.echo(*restored.lines())
 
 
 @click.command()
@@ -110,5 +107,4 @@ def repair(workspace: Workspace) -> None:
     """Rebuild a damaged record of erasures and opt-outs."""
     from tui_attend.privacy.repair import repair_log
 
-    for line in repair_log(workspace):
-        output.echo(line)
+    output.echo(*repair_log(workspace))

@@ -3,22 +3,21 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, ParamSpec, Protocol, TypeVar
 
 from rich.text import Text
 from textual.theme import BUILTIN_THEMES
 
+from tui_attend.actions.app_state import AppState, StateReader
+from tui_attend.actions.start_up import erase_what_is_due
 from tui_attend.errors import AttendError
-from tui_attend.privacy.erasure import finish_erasures
 from tui_attend.session.plan import RunnerStatus
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.dialogs.working import ProgressMeter, Working
 from tui_attend.tui.key_queue import KeyQueueApp
 from tui_attend.tui.page import Page
 from tui_attend.tui.publisher import Publisher
-from tui_attend.tui.state import AppState, StateReader
 from tui_attend.tui.styles import Piece, styled
 from tui_attend.tui.textual_patches import QuietCrashApp
 from tui_attend.workspace import Workspace
@@ -108,19 +107,13 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
         self._opened = True
         await self.reread()
         self.publisher.start()
-        erased = finished = None
-        with suppress(AttendError, OSError):
-            finished = await asyncio.to_thread(finish_erasures, self.workspace)
         if self.state.settings.erase_leavers_after_days:
-            from tui_attend.privacy.leavers import apply_retention
-
-            with suppress(AttendError, OSError):  # `doctor` tells of what stands in its way
-                erased = await self.work("Looking for leavers", lambda _: apply_retention(self.workspace, timeout=0))
+            due = await self.work("Looking for leavers", lambda _: erase_what_is_due(self.workspace))
+        else:
+            due = await asyncio.to_thread(erase_what_is_due, self.workspace)
         self.run_worker(self._follow(), group="following")
-        if finished:
-            await self.ask(Message("An erasure is finished", *finished.lines()))
-        if erased:
-            await self.ask(Message("The retention period is over", *erased.lines()))
+        for why, erased in due.items():
+            await self.ask(Message(why, *erased.lines()))
 
     def finish(self) -> None:
         """Wait for background work to end. Called once the app has left the screen."""

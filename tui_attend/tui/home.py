@@ -10,12 +10,13 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widgets import Static
 
+from tui_attend.actions.app_state import AppState
 from tui_attend.session.plan import PAUSED
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
-from tui_attend.tui.help import open_palette, show_help
+from tui_attend.tui.help import show_help
 from tui_attend.tui.page import Page
-from tui_attend.tui.state import AppState
+from tui_attend.tui.palette import open_palette
 from tui_attend.tui.styles import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
 from tui_attend.tui.views.arrivals import announce_arrivals
 from tui_attend.tui.views.live import LiveView

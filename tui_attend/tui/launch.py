@@ -7,8 +7,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tui_attend.actions import sessions
 from tui_attend.errors import AttendError
-from tui_attend.session import client
 from tui_attend.text import printable
 from tui_attend.tui.app import AttendApp
 from tui_attend.tui.textual_patches import patch_terminal_input
@@ -30,7 +30,7 @@ def run_app(workspace: Workspace, *, farewell: bool = True) -> None:
         app.finish()
     if app.crash:
         raise app.crash
-    if farewell and workspace.exists() and (live := client.status(workspace)):
+    if farewell and workspace.exists() and (live := sessions.status(workspace)):
         print(f"The session of {printable(live.class_name)} goes on, also if you log out.")
         print("`tui-attend` shows it again, and `tui-attend session stop` ends it.")
 

@@ -4,10 +4,9 @@ import logging
 import threading
 import time
 
-from tui_attend.actions import corrections
+from tui_attend.actions.reports import catch_up, publish
 from tui_attend.errors import AttendError, explain
 from tui_attend.register.events import Session
-from tui_attend.reports.publishing import catch_up
 from tui_attend.workspace import Workspace
 
 QUIET = 0.7
@@ -52,7 +51,7 @@ class Publisher:
                 self._ending.wait(QUIET)
             try:
                 while self._due:
-                    corrections.publish(self._workspace, self._due.pop())
+                    publish(self._workspace, self._due.pop())
                 if not self._ending.is_set() and (self.failure or time.monotonic() >= next_look):
                     next_look = time.monotonic() + LOOK_EVERY
                     self.failure = next(map(str, catch_up(self._workspace).problems), None)

@@ -7,6 +7,7 @@ from rich.style import Style
 from rich.text import Text
 
 from tui_attend.register.events import Status
+from tui_attend.register.roll import Roll, State
 from tui_attend.text import printable
 
 PLAIN, BOLD, DIM = Style(), Style(bold=True), Style(dim=True)
@@ -51,3 +52,12 @@ def told_apart(names: Mapping[str, str]) -> dict[str, str]:
 
 def key_hint(key: str, what: str) -> Text:
     return styled((key, KEY), f" {what}")
+
+
+def totals(roll: Roll) -> Text:
+    counts, pieces = roll.counts, list[Piece]()
+    for status in Status:
+        caveat = f" ({roll.unconfirmed} not confirmed)" if status is Status.ABSENT and roll.unconfirmed else ""
+        style = WARNING if status is Status.UNMARKED and roll.state is not State.RUNNING else STATUS[status]
+        pieces.append((f"{counts[status]} {status}{caveat}", style if counts[status] else DIM))
+    return joined(*pieces)

@@ -20,6 +20,7 @@ from tui_attend.text import printable
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
 from tui_attend.tui.styles import BAD, styled
+from tui_attend.vision.sources.address import Address
 
 T = TypeVar("T")
 
@@ -124,3 +125,8 @@ def _completed(value: str) -> str | None:
         path = min(path for path in fitting if path.name == printable(path.name))
         return value + path.name.removeprefix(start) + "/" * path.is_dir()
     return None
+
+
+def source_form(title: str, about: str, hint: str) -> Form[Address]:
+    field = Field("Source", hint=hint, path=True, needed=True)
+    return Form(title, [field], lambda typed: Address.parse(unquoted(typed)), about=about)

@@ -6,16 +6,11 @@ from tui_attend.errors import AttendError
 from tui_attend.settings import save_settings
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
-from tui_attend.tui.dialogs.form import Field, Form, unquoted
+from tui_attend.tui.dialogs.form import source_form
 from tui_attend.vision.sources.address import Address, without_secrets
 from tui_attend.vision.sources.cameras import plugged_in
 
 _TYPED = "typed"
-
-
-def source_form(title: str, about: str, hint: str) -> Form[Address]:
-    field = Field("Source", hint=hint, path=True, needed=True)
-    return Form(title, [field], lambda typed: Address.parse(unquoted(typed)), about=about)
 
 
 async def choose_camera(app: BaseApp) -> None:

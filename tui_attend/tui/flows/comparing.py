@@ -5,6 +5,7 @@ from tui_attend.evaluation.results import Evaluation
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.working import ProgressMeter
+from tui_attend.tui.flows.settings import use_engine
 from tui_attend.tui.screens.comparison import Comparison
 
 
@@ -31,4 +32,5 @@ async def compare_methods(app: BaseApp) -> None:
 
         return evaluate(people_in_workspace(app.workspace), plan, progress.staged)
 
-    await app.ask(Comparison(await app.work("Comparing methods", compare, cancellable=True)))
+    if engine := await app.ask(Comparison(await app.work("Comparing methods", compare, cancellable=True))):
+        await use_engine(app, engine)

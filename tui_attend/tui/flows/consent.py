@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from tui_attend.people.consent import describe_consent, namesake_warnings, record_consent
+from tui_attend.actions.consent import set_consent
+from tui_attend.people.consent import describe_consent
 from tui_attend.people.names import Student
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
@@ -23,15 +24,16 @@ async def ask_consent(app: BaseApp, person: Student, *, enrolling: bool = False)
     if not (answer := await app.ask(Choose(f"Consent: {person.name}", options, about=about, start=start))):
         return None
 
-    def record(reference: str, day: str) -> bool:
-        record_consent(app.workspace, [person.id], given=answer == "given", day=typed_date(day), reference=reference)
-        return True
+    given = answer == "given"
+
+    def record(reference: str, day: str) -> list[str]:
+        return set_consent(app.workspace, [person], typed_date(day), reference, given=given)
 
     fields = [Field("Reference", hint="who signed, or where the form is kept"), Field("Date", str(date.today()))]
-    if not await app.ask(Form(f"{'Consent' if answer == 'given' else 'Opt-out'}: {person.name}", fields, record)):
+    if (warnings := await app.ask(Form(f"{'Consent' if given else 'Opt-out'}: {person.name}", fields, record))) is None:
         return None
     await app.reread()
     app.say(f"{person.name}: {describe_consent(app.state.consents.get(person.id))}.")
-    if answer == "refused" and (warnings := await app.do(namesake_warnings, app.workspace, [person.id])):
+    if warnings:
         await app.ask(Message("The same name", *warnings))
-    return answer == "given"
+    return given

@@ -1,19 +1,17 @@
 """Starting and stopping a session."""
 
 from contextlib import suppress
+from functools import partial
 
-from tui_attend.actions import corrections
+from tui_attend.actions import corrections, sessions
 from tui_attend.errors import AttendError
-from tui_attend.register.events import Session
-from tui_attend.session import client, lifecycle
 from tui_attend.session.plan import Plan
 from tui_attend.text import format_time, pluralise
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.styles import BOLD, WARNING
-from tui_attend.tui.views.marking import totals
+from tui_attend.tui.styles import BOLD, WARNING, totals
 
 
 def class_options(app: BaseApp) -> list[Option[str]]:
@@ -27,17 +25,14 @@ def class_options(app: BaseApp) -> list[Option[str]]:
 
 async def start_session(app: BaseApp, due: str | None) -> None:
     """`due` is the class that the timetable has now."""
-    source, last = app.state.settings.source, app.state.roll
-    options = [Option(Plan(one.value, source), one.label, one.detail) for one in class_options(app)]
-    start = Plan(due or (last.session.class_name if last else ""), source)
+    options = [Option[str | Plan](one.value, one.label, one.detail) for one in class_options(app)]
+    start: str | Plan = due or (app.state.roll.session.class_name if app.state.roll else "")
     with suppress(AttendError):
-        cut: Session = await app.do(lifecycle.resumable, app.workspace)
-        start = Plan(cut.class_name, source, resume=cut.number)
+        cut, start = await app.do(sessions.plan_resume, app.workspace)
         options.insert(0, Option(start, f"Resume {cut.class_name}", f"began at {format_time(cut.starts)}"))
-    if plan := await app.ask(Choose("Start a session", options, start=start)):
-        flags = await app.work(
-            f"Starting {plan.class_name}", lambda progress: client.start(app.workspace, plan, progress)
-        )
+    if chosen := await app.ask(Choose("Start a session", options, start=start)):
+        plan = chosen if isinstance(chosen, Plan) else await app.do(sessions.plan_session, app.workspace, chosen)
+        flags = await app.work(f"Starting {plan.class_name}", partial(sessions.start, app.workspace, plan))
         attention = f" {pluralise(len(flags), 'student')} with ! may be missed." if flags else ""
         app.say("Taking attendance. It goes on if you log out.", (attention, WARNING))
 
@@ -52,7 +47,7 @@ async def stop_session(app: BaseApp) -> None:
     if not app.live or app.live.session != number:  # the timetable may have begun the next class meanwhile
         raise AttendError("That session has ended already.")
     remarks: list[str] = []
-    workbook = await app.work("Writing the workbook", lambda _: client.stop(app.workspace, remark=remarks.append))
+    workbook = await app.work("Writing the workbook", lambda _: sessions.stop(app.workspace, remark=remarks.append))
     session = await app.do(corrections.find_session, app.workspace, name, number=number)
     roll = await app.do(corrections.read_roll, app.workspace, session)  # the latest may be a roll call taken meanwhile
     warnings = [(warning, WARNING) for warning in (*roll.warnings(), *remarks)]

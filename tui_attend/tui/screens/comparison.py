@@ -10,7 +10,6 @@ from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, typed_path
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.flows.settings import use_engine
 from tui_attend.tui.screens.cover import Cover
 from tui_attend.tui.styles import BOLD, DIM, GOOD, WARNING, Piece, paragraphs, styled
 from tui_attend.tui.widgets.columns import Column
@@ -18,7 +17,9 @@ from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.table import Table
 
 
-class Comparison(Cover[None]):
+class Comparison(Cover[str]):
+    """Its result is the method that was chosen as the engine."""
+
     NAME = "Methods compared"
     HELP = LEGEND
 
@@ -49,8 +50,7 @@ class Comparison(Cover[None]):
         name, limit = self.rows.current.method, "It only proposes matches for review, and marks nobody by itself."
         effect = [(limit, WARNING)] * self.rows.current.proposes_only
         if await self.app.ask(Confirm(f"Use {name}?", "From the next session on.", *effect, yes="Use it")):
-            await use_engine(self.app, name)
-            self.dismiss(None)
+            self.dismiss(name)
 
     @command("enter", "details", "Show who was confused with whom, and what limits the figures")
     async def details(self) -> None:

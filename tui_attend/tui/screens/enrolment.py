@@ -16,7 +16,7 @@ from tui_attend.people.names import Student
 from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.confirm import Confirm
-from tui_attend.tui.flows.camera import source_form
+from tui_attend.tui.dialogs.form import source_form
 from tui_attend.tui.screens.cover import Cover, Feed
 from tui_attend.tui.styles import (
     BAD,

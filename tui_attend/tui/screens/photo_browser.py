@@ -1,5 +1,6 @@
 """One person's photos, to look through and weed."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +12,10 @@ from tui_attend.people.names import Student
 from tui_attend.people.photos import photos_of, restore_photo, trash_photo
 from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
-from tui_attend.tui.flows.enrolling import enrol_people
+from tui_attend.tui.loader import Loader
 from tui_attend.tui.portraits import portrait
 from tui_attend.tui.screens.cover import Cover
 from tui_attend.tui.styles import BAD, BOLD, DIM, KEY, WARNING, joined, key_hint, paragraphs, styled
-from tui_attend.tui.views.view import Loader
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import TextLine
@@ -28,9 +28,9 @@ class Photos(Cover[None]):
     NAME = "Photos"
     HELP = "Delete any photo that shows someone else or is marked unusable. Training follows by itself."
 
-    def __init__(self, person: Student) -> None:
+    def __init__(self, person: Student, enrol: Callable[[], Awaitable[object]]) -> None:
         super().__init__()
-        self._person, self._whole = person, False
+        self._person, self._enrol, self._whole = person, enrol, False
         self._problems: dict[Path, str] = {}
         self.photos = Table[Path](
             [
@@ -72,7 +72,7 @@ class Photos(Cover[None]):
 
     @command("f", "enrol", "Add more poses")
     async def enrol(self) -> None:
-        await enrol_people(self.app, self._person, [])
+        await self._enrol()
         await self._list()
 
     @command("w", "whole", "Switch between the face and the whole photo", lambda self: self.photos.current)

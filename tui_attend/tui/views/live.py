@@ -9,9 +9,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
+from tui_attend.actions import sessions
 from tui_attend.errors import AttendError
 from tui_attend.register.roll import Decider, Roll, State
-from tui_attend.session import client
 from tui_attend.session.plan import PAUSED
 from tui_attend.settings import save_settings
 from tui_attend.text import duration, format_time
@@ -19,9 +19,9 @@ from tui_attend.timetable.calendar import Slot
 from tui_attend.timetable.file import load_timetable
 from tui_attend.tui.commands import command
 from tui_attend.tui.flows.sessions import start_session, stop_session
-from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled
-from tui_attend.tui.views.marking import RollView, totals
-from tui_attend.tui.views.view import Loader
+from tui_attend.tui.loader import Loader
+from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled, totals
+from tui_attend.tui.views.marking import RollView
 from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.picture import Picture
 from tui_attend.vision.preview import Preview
@@ -99,11 +99,11 @@ class LiveView(RollView):
 
     @command("w", "pause", "Pause recognising", lambda self: self.app.live and self.app.live.trouble != PAUSED)
     async def pause(self) -> None:
-        await self.app.do(client.pause, self.app.workspace, True)
+        await self.app.do(sessions.pause, self.app.workspace, True)
 
     @command("w", "go on", "Go on after a pause", lambda self: self.app.live and self.app.live.trouble == PAUSED)
     async def go_on(self) -> None:
-        await self.app.do(client.pause, self.app.workspace, False)
+        await self.app.do(sessions.pause, self.app.workspace, False)
 
     @command("v", "", "Switch the preview between ASCII and colour", lambda s: s.app.live and s.picture.can_colour)
     async def colour(self) -> None:
@@ -180,7 +180,7 @@ class LiveView(RollView):
             if not (self.app.live and self.display and self.screen.is_active):
                 continue
             with suppress(AttendError):  # the banner tells of a runner that does not answer
-                live, preview = await asyncio.to_thread(client.watch, self.app.workspace, self.picture.pixels)
+                live, preview = await asyncio.to_thread(sessions.watch, self.app.workspace, self.picture.pixels)
                 if live and preview:
                     await self._name_and_show(preview)
                 elif live:

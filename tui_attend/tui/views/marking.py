@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from tui_attend.actions import corrections
+from tui_attend.actions.lookups import history_of
 from tui_attend.register.events import Status
-from tui_attend.register.history import HistoryEntry, student_history
 from tui_attend.register.roll import Line, Roll, State
 from tui_attend.text import format_time, pluralise
 from tui_attend.tui.commands import command
@@ -14,15 +14,6 @@ from tui_attend.tui.styles import BOLD, DIM, KEY, STATUS, WARNING, Piece, joined
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table
-
-
-def totals(roll: Roll) -> Text:
-    counts, pieces = roll.counts, list[Piece]()
-    for status in Status:
-        caveat = f" ({roll.unconfirmed} not confirmed)" if status is Status.ABSENT and roll.unconfirmed else ""
-        style = WARNING if status is Status.UNMARKED and roll.state is not State.RUNNING else STATUS[status]
-        pieces.append((f"{counts[status]} {status}{caveat}", style if counts[status] else DIM))
-    return joined(*pieces)
 
 
 def _status(line: Line) -> Piece:
@@ -121,15 +112,8 @@ class RollView(View):
         line, roll = self.lines.current, self.roll
         assert line
         assert roll
-
-        def read() -> list[HistoryEntry]:
-            with self.app.workspace.register() as register:
-                return student_history(register.events(roll.session.number), line.id)
-
-        told = [
-            styled((f"{format_time(e.at, day=True)}  ", DIM), (e.author, BOLD), f" {e.what}")
-            for e in await self.app.do(read)
-        ]
+        entries = await self.app.do(history_of, self.app.workspace, roll.session, line.id)
+        told = [styled((f"{format_time(e.at, day=True)}  ", DIM), (e.author, BOLD), f" {e.what}") for e in entries]
         now = styled(_status(line), (f" · {line.how}", DIM))
         await self.app.ask(
             Message(f"{line.id} {line.name}", now, "", *(told or [styled("Nothing is recorded of them.")]))

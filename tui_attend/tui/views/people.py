@@ -79,7 +79,7 @@ class PeopleView(PeopleLists):
 
     @command("enter", "photos", "Look through this person's photos", _person, on_row=True)
     async def photos(self) -> None:
-        await self.app.ask(Photos(self._student))
+        await self.app.ask(Photos(self._student, partial(enrol_people, self.app, self._student, [])))
 
     @command("a", "add", "Add people to a class", lambda self: self.app.state.rosters.classes, on_row=True)
     async def add(self) -> None:

@@ -10,8 +10,9 @@ from tui_attend.people.folders import Problem
 from tui_attend.people.names import Student
 from tui_attend.reports.attendance import Tally, attendance_so_far, class_attendance
 from tui_attend.text import pluralise
+from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, PLAIN, WARNING, Piece, joined, key_hint, paragraphs, styled
-from tui_attend.tui.views.view import Loader, View
+from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table

@@ -5,19 +5,20 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from tui_attend.actions import corrections
-from tui_attend.actions.sessions import begin_roll_call
+from tui_attend.actions.lookups import all_sessions
+from tui_attend.actions.reports import publish
+from tui_attend.actions.sessions import begin_roll_call, cancel_session
 from tui_attend.register.events import Session
 from tui_attend.register.roll import Roll, State
-from tui_attend.session import client
 from tui_attend.text import format_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.sessions import class_options
-from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, styled
-from tui_attend.tui.views.marking import RollView, totals
-from tui_attend.tui.views.view import Loader
+from tui_attend.tui.loader import Loader
+from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, styled, totals
+from tui_attend.tui.views.marking import RollView
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table
@@ -59,7 +60,7 @@ class RegisterView(RollView):
 
     def show(self) -> None:
         state = self.app.state
-        self._listing.want((state.revision.seats, id(state.rosters)), self._all_sessions)
+        self._listing.want((state.revision.seats, id(state.rosters)), lambda: all_sessions(self.app.workspace))
         self._want_roll()
         self.lines.refresh()
 
@@ -104,9 +105,7 @@ class RegisterView(RollView):
     async def workbook(self) -> None:
         assert self.roll
         roll = self.roll
-        path = await self.app.work(
-            "Writing the workbook", lambda _: corrections.publish(self.app.workspace, roll.session)
-        )
+        path = await self.app.work("Writing the workbook", lambda _: publish(self.app.workspace, roll.session))
         await self.app.ask(Message("The workbook", str(path), *((warning, WARNING) for warning in roll.warnings())))
 
     @command(
@@ -122,17 +121,9 @@ class RegisterView(RollView):
         question = (
             f"{session.class_name}, {format_time(session.starts, day=True)}, will count for nobody. z brings it back."
         )
-        if not await self.app.ask(Confirm("Cancel this session?", question, yes="Cancel the session", no="Keep it")):
-            return
-        if self.app.live and self.app.live.session == session.number:
-            await self.app.work("Stopping the session", lambda _: client.stop(workspace))
-        await self.app.do(corrections.cancel, workspace, session)
-        await self.decided("The session is cancelled.")
-
-    def _all_sessions(self) -> list[Session]:
-        with self.app.workspace.register() as register:
-            sessions = [session for name in register.class_names() for session in register.sessions(name)]
-        return sorted(sessions, key=lambda session: (session.starts, session.number), reverse=True)
+        if await self.app.ask(Confirm("Cancel this session?", question, yes="Cancel the session", no="Keep it")):
+            await self.app.work("Stopping the session", lambda _: cancel_session(workspace, session))
+            await self.decided("The session is cancelled.")
 
     def _show_sessions(self, sessions: list[Session]) -> None:
         empty = paragraphs(

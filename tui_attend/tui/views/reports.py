@@ -9,9 +9,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
+from tui_attend.actions import reports
+from tui_attend.actions.lookups import classes_with_sessions
 from tui_attend.errors import AttendError
 from tui_attend.register.roll import State
-from tui_attend.reports import exports, publishing
+from tui_attend.reports import exports
 from tui_attend.reports.attendance import Attendance, StudentRecord, class_attendance, mark_of
 from tui_attend.reports.class_folders import class_folder
 from tui_attend.reports.disputes import Dispute, open_disputes
@@ -21,6 +23,7 @@ from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_date
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.held_workbooks import settle_workbook
+from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import (
     BAD,
     BOLD,
@@ -36,7 +39,7 @@ from tui_attend.tui.styles import (
     styled,
     told_apart,
 )
-from tui_attend.tui.views.view import Loader, View
+from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.chart import Bar, Chart, gauge
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import TextLine
@@ -88,7 +91,8 @@ class ReportsView(View):
             first = f"{held[0].session.class_name}, {held[0].source}: {held[0].problem}"
             keys = key_hint("w", f"settles it{f', and {len(held) - 1} more' if held[1:] else ''}.")
             self._held_notice.update(styled((first, WARNING), " ") + keys)
-        self._naming.want((self.app.state.revision.seats, id(self.app.state.rosters)), self._class_names)
+        state = self.app.state
+        self._naming.want((state.revision.seats, id(state.rosters)), lambda: classes_with_sessions(self.app.workspace))
         self._want_attendance()
 
     async def loaded(self) -> None:
@@ -119,7 +123,7 @@ class ReportsView(View):
 
     @command("t", "term workbook", "Write the term workbook for these dates", _held)
     async def term(self) -> None:
-        await self._write("The term workbook", publishing.write_term)
+        await self._write("The term workbook", reports.write_term)
 
     @command("c", "CSV", "Write a CSV file for these dates", _held)
     async def csv(self) -> None:
@@ -158,7 +162,7 @@ class ReportsView(View):
             Form("Take in edits", [Field("Workbook", path=True, needed=True)], existing_file, about=about)
         ):
             taken = await self.app.work(
-                "Reading the workbook", lambda _: publishing.take_returned(self.app.workspace, path)
+                "Reading the workbook", lambda _: reports.take_returned(self.app.workspace, path)
             )
             lines = [
                 styled((f"{c.session.day}  ", DIM), (c.name, BOLD), f": {c.value}") for c in taken.corrections[:200]
@@ -184,10 +188,6 @@ class ReportsView(View):
         name = self.attendance.class_name
         path = await self.app.work("Writing", lambda _: write(self.app.workspace, name, *self._dates))
         await self.app.ask(Message(title, str(path)))
-
-    def _class_names(self) -> list[str]:
-        with self.app.workspace.register() as register:
-            return register.class_names()
 
     def _show_classes(self, names: list[str]) -> None:
         self.class_list.set_rows(names)

@@ -17,10 +17,11 @@ from tui_attend.review_queue import PendingMatch
 from tui_attend.text import format_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
-from tui_attend.tui.flows.held_workbooks import settle_workbook
+from tui_attend.tui.flows.held_workbooks import dismiss_edit, settle_workbook
+from tui_attend.tui.loader import Loader
 from tui_attend.tui.portraits import portrait
 from tui_attend.tui.styles import BOLD, DIM, KEY, joined, key_hint, paragraphs, styled, told_apart
-from tui_attend.tui.views.view import Loader, View
+from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.picture import Picture
 from tui_attend.tui.widgets.table import Table
@@ -135,9 +136,7 @@ class ReviewView(View):
         item = self.items.current
         assert item
         if isinstance(item, Dispute):
-            await self.app.do(settle, self.app.workspace, item, accept=False)
-            self.app.publisher.follow(item.session)
-            self.app.say("The register stands.")
+            await dismiss_edit(self.app, item)
         else:
             self._decided(item, await self.app.do(corrections.dismiss_match, self.app.workspace, item), "Dismissed.")
 

@@ -20,8 +20,9 @@ from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
+from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, DIM, GOOD, KEY, WARNING, Piece, key_hint, paragraphs, styled
-from tui_attend.tui.views.view import Loader, View
+from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.table import Table

@@ -1,0 +1,44 @@
+"""Reading the register for the command line and the app. Nothing here writes."""
+
+from tui_attend.errors import AttendError
+from tui_attend.register.events import Session
+from tui_attend.register.history import HistoryEntry, student_history
+from tui_attend.register.roll import Roll
+from tui_attend.review_queue import PendingMatch, review_queue
+from tui_attend.workspace import Workspace
+
+
+def numbered_roll(workspace: Workspace, number: int) -> Roll:
+    with workspace.register() as register:
+        return register.roll(register.session(number))
+
+
+def class_rolls(workspace: Workspace, class_name: str) -> list[Roll]:
+    with workspace.register() as register:
+        return [register.roll(session) for session in register.sessions(class_name)]
+
+
+def all_sessions(workspace: Workspace) -> list[Session]:
+    """Every class's sessions, newest first."""
+    with workspace.register() as register:
+        sessions = [session for name in register.class_names() for session in register.sessions(name)]
+    return sorted(sessions, key=lambda session: (session.starts, session.number), reverse=True)
+
+
+def classes_with_sessions(workspace: Workspace) -> list[str]:
+    with workspace.register() as register:
+        return register.class_names()
+
+
+def history_of(workspace: Workspace, session: Session, person: str) -> list[HistoryEntry]:
+    with workspace.register() as register:
+        return student_history(register.events(session.number), person)
+
+
+def pending_match(workspace: Workspace, number: int) -> PendingMatch:
+    with workspace.register() as register:
+        session = register.session_of(number)
+    for waiting in review_queue(workspace, {session}) if session else ():
+        if waiting.doubt.number == number:
+            return waiting
+    raise AttendError(f"Match {number} is not waiting for review.", "`tui-attend review list` shows those that are.")
