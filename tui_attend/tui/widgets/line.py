@@ -8,7 +8,7 @@ from tui_attend.tui.styles import PLAIN
 
 
 class TextLine(Widget):
-    DEFAULT_CSS = "Line { height: 1; padding: 0 1; }"
+    DEFAULT_CSS = "TextLine { height: 1; padding: 0 1; }"
 
     _left, _right = Text(), Text()
 
