@@ -134,7 +134,7 @@ def next_(workspace: Workspace, count: int, as_json: bool) -> None:
             [{"class": s.class_name, "room": s.room} | {m: output.moment(getattr(s, m)) for m in keys} for s in slots]
         )
     else:
-        output.echo(*(slots or ["No lesson is still to come."]))
+        output.echo(*([*map(str, slots)] or ["No lesson is still to come."]))
 
 
 @click.command()
