@@ -40,5 +40,6 @@ def find_caseless(typed: str, known: Collection[str]) -> str | None:
     return next((each for each in known if each.casefold() == typed.casefold()), None)
 
 
-def some_of(items: Sequence[str], most: int = 5) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+def some_of(items: Sequence[str], most: int = 5, separator: str = ", ") -> str:
+    more = f"{separator.strip(', ')} and {len(items) - most} more" if len(items) > most else ""
+    return separator.join(items[:most]) + more

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tests.support import COMMAND, SHARED, invoke, load_rosters, needs_shared
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student, checked_student, folder_name
-from tui_attend.people.rosters.columns import Ambiguous, Choices
+from tui_attend.people.rosters.choices import Ambiguous, Choices
 from tui_attend.people.rosters.reading import read_roster
 from tui_attend.tabular.spreadsheets import csv_bytes
 

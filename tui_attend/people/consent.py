@@ -1,4 +1,4 @@
-"""Whose face may be matched."""
+"""Recording consents and opt-outs."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -39,13 +39,14 @@ def record_consent(
 
 
 def follow_up_opt_outs(workspace: Workspace, people: Sequence[str]) -> None:
+    """Delete these people's review crops, and add their opt-outs to the privacy log."""
     if people:
         remove_crops_of(workspace, people)
         note_withdrawal(workspace, people, "consent")
 
 
 def namesake_warnings(workspace: Workspace, refusing: Sequence[str]) -> list[str]:
-    """To show after an opt-out, in case the same pupil is on a roster under a second ID."""
+    """Warn of students who share a name with someone who opted out: they may be one pupil with two IDs."""
     return [
         f"{student.name} ({student.id}) has the same name, and is still matched. If it is the same pupil, opt out too."
         for student in read_directory(workspace).still_matched_as(refusing)

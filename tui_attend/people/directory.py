@@ -46,7 +46,7 @@ class Directory:
         return {id: Student(id, record.name) for id, record in self.records.items()}
 
     def find(self, typed: Iterable[str]) -> list[Student]:
-        """Any of `everyone`, by ID in any letter case."""
+        """Look up current or former students by ID, in any letter case. Raises AttendError for an unknown one."""
         found = []
         for each in typed:
             if not (id := find_caseless(each, self.records)):
@@ -71,14 +71,14 @@ class Directory:
 
     @cached_property
     def barred(self) -> dict[str, str]:
-        """`why_barred` for everyone in a class who is."""
+        """The reason, by ID, for each current student whose face may not be matched."""
         return {person: why for person in self.current if (why := self.why_barred(person))}
 
     def may_match(self, person: str) -> bool:
         return person in self.current and not self.why_barred(person)
 
     def still_matched_as(self, refusing: Collection[str]) -> list[Student]:
-        """Others who may be matched and have the name of one of these. Lists with no IDs give a pupil one in each."""
+        """Find matchable namesakes of those who opted out. Lists without IDs give a pupil one ID in each."""
         names = {name_key(self.records[person].name) for person in refusing if person in self.records}
         namesakes = (student for student in self.current.values() if name_key(student.name) in names)
         return [student for student in namesakes if student.id not in refusing and self.may_match(student.id)]
@@ -100,7 +100,7 @@ class Directory:
 
     @cached_property
     def face_folders(self) -> FaceFolders:
-        """Leavers own theirs too, or a newcomer of the same name would inherit one."""
+        """Each face folder's owner. Leavers keep theirs, or a newcomer of the same name would inherit one."""
         return find_folders(self.workspace.faces, self.everyone.values())
 
     def folders(self, person: str) -> list[Path]:

@@ -14,12 +14,12 @@ from tui_attend.people.names import Student, folder_name
 from tui_attend.people.same_name import name_key, name_words, plainly_one_name
 
 INDEX = "index.csv"
-_NOT_THE_ADMINS = frozenset({INDEX, "readme.md", "thumbs.db", "desktop.ini", "__macosx", "@eadir"})
+_IGNORED_FILES = frozenset({INDEX, "readme.md", "thumbs.db", "desktop.ini", "__macosx", "@eadir"})
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Something that was passed over."""
+    """A file or folder that was skipped, and why."""
 
     where: str
     """A path from the workspace's root."""
@@ -70,7 +70,7 @@ def list_files(folder: str | Path) -> dict[str, str]:
 
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
     with suppress(OSError), os.scandir(folder) as entries:  # it may be moved away at any moment
-        return [e for e in entries if not e.name.startswith(".") and e.name.lower() not in _NOT_THE_ADMINS]
+        return [e for e in entries if not e.name.startswith(".") and e.name.lower() not in _IGNORED_FILES]
     return []
 
 
@@ -86,7 +86,7 @@ class _OwnerFinder:
         return dict(ids)
 
     def owner(self, folder: str) -> str:
-        """Raises LookupError, with the reason, rather than guess."""
+        """Return the ID of the folder's owner. Raises LookupError, with the reason, rather than guess."""
         if person := self._by_id.get(folder.casefold()):
             return person.id
         # The longest ID first: "A-12 Ann" is A-12's, even if someone has the ID "A".
@@ -114,7 +114,7 @@ class _OwnerFinder:
 
 
 def _is_another_full_name(name: str, own: str) -> bool:
-    """As on last year's folder, whose ID went to a brother or sister. A short form or another script is not."""
+    """Whether `name` is somebody else's, as when an ID went to a sibling. A short form or another script is not."""
     legible = name.encode(errors="ignore").decode()  # a byte that is not UTF-8 parts no words
     words, own_words = [word for word in name_words(legible) if not word.isdigit()], name_words(own)
     same_script = "".join(words).isascii() == any(word.isascii() for word in own_words)

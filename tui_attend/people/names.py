@@ -11,7 +11,7 @@ LONGEST_ID, LONGEST_CLASS_NAME, LONGEST_NAME = 80, 60, 200
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 """What comes along with pasted text. Joiners are not among them: some scripts spell with them."""
 _NO_ID = re.compile(r"[\W_]*|#?n/?a|none|null|tb[acd]|pending", re.I)
-_DRESSED_ID = re.compile(r"=\"(.*)\"|'(\d+)|(\d+)\.0")
+_EXPORTED_ID = re.compile(r"=\"(.*)\"|'(\d+)|(\d+)\.0")
 """What exporters do to keep an ID's zeros, or to a whole number."""
 NO_ROSTERS = (".", "~$", "readme.")
 """How the names begin of the files in `rosters/` that are no class's."""
@@ -24,9 +24,9 @@ class Student:
 
 
 def plain_id(text: str) -> str:
-    """Empty for a placeholder such as N/A."""
-    dressed = _DRESSED_ID.fullmatch(text := tidy(text))
-    text = "".join(dressed.groups("")) if dressed else text
+    """Strip an exporter's quoting from an ID. A placeholder such as N/A gives an empty string."""
+    exported = _EXPORTED_ID.fullmatch(text := tidy(text))
+    text = "".join(exported.groups("")) if exported else text
     return "" if _NO_ID.fullmatch(text) else text
 
 
@@ -43,7 +43,7 @@ def checked_student(id: str, name: str) -> Student:
 
 
 def checked_class_name(name: str) -> str:
-    """A class's name is also a file's and a folder's, perhaps on a Windows share."""
+    """Tidy a class's name, and raise AttendError unless it can name a file, also on a Windows share."""
     name = tidy(name)
     if not re.fullmatch(r'[^./\\:*?"<>|\ufffd-][^/\\:*?"<>|\ufffd]*(?<!\.)', name) or len(name) > LONGEST_CLASS_NAME:
         raise AttendError(
@@ -62,7 +62,7 @@ def checked_new_class_name(name: str) -> str:
 
 
 def folder_name(id: str) -> str:
-    """Some schools' IDs hold slashes, as in 2026/CS/041."""
+    """Escape an ID for use as a folder's name. Some schools' IDs hold slashes, as in 2026/CS/041."""
     return id.replace("%", "%25").replace("/", "%2F").replace("\\", "%5C")
 
 

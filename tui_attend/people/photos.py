@@ -47,7 +47,7 @@ def restore_photo(workspace: Workspace, person: str) -> Path:
 
 
 def undo_copies(workspace: Workspace, person: str) -> Path:
-    """Holds a folder for each deletion, named by its time in nanoseconds."""
+    """The person's trash folder. It has a subfolder for each deletion, named by its time in nanoseconds."""
     return workspace.trash / "photos" / folder_name(person)
 
 
@@ -58,7 +58,7 @@ def remove_expired_undo_copies(workspace: Workspace) -> None:
 
 
 def add_photo(workspace: Workspace, person: str, content: bytes, suffix: str) -> Path:
-    """The one way in which the product adds to a face folder. Raises AttendError if their face may not be kept."""
+    """Save a photo in the person's folder, as all the product's code must. Raises AttendError without consent."""
     read_directory(workspace).require_matchable(person)
     path = private_folder(workspace.faces / folder_name(person)) / photo_name(content, suffix)
     write_atomically(path, content)
@@ -66,5 +66,5 @@ def add_photo(workspace: Workspace, person: str, content: bytes, suffix: str) ->
 
 
 def photo_name(content: bytes, suffix: str) -> str:
-    """By its content, so that it never replaces another and adding it twice changes nothing."""
+    """Name a photo by its content, so that it never replaces another and adding it twice changes nothing."""
     return f"{hashlib.sha256(content).hexdigest()[:12]}{suffix.lower()}"

@@ -51,7 +51,7 @@ class PrivacyLog:
 
     @classmethod
     def decode(cls, content: bytes) -> "PrivacyLog":
-        """The entries whose checksums are right. `content` is whole if they encode to it again."""
+        """Parse the lines whose checksums are right. `content` is undamaged if they encode to it again."""
         intact = (line[9:] for line in content.split(b"\n") if line[:9] == b"%08x " % zlib.crc32(line[9:]))
         parts = (line.decode(errors="replace").partition(" ") for line in intact)
         return cls({(kind, text): None for kind, _, text in parts if kind != "end"})
@@ -71,7 +71,7 @@ def damage_error(workspace: Workspace, log: PrivacyLog) -> AttendError:
 
 
 def salvage_log(workspace: Workspace) -> PrivacyLog:
-    """All that can still be read, with a `LOSS` entry for what cannot. For work that damage must not stop."""
+    """Read what is intact, and add a `LOSS` entry for what is not. For work that damage must not stop."""
     # In the reverse of the order of writing, so that a reader needs no lock.
     old = {kind: _content(path) for kind, path in format_1_files(workspace).items()}
     copies = {path: _content(path) for path in (workspace.spare_privacy_log, workspace.withdrawals_file)}
@@ -114,7 +114,7 @@ def editing_log(workspace: Workspace) -> Iterator[PrivacyLog]:
 
 
 def upgrade_log(workspace: Workspace) -> None:
-    """Take in format 1's files, and write the spare copy if a kill came before it."""
+    """Import format 1's files, and write the spare copy if the process was killed before it."""
     no_spare = workspace.withdrawals_file.exists() and not workspace.spare_privacy_log.exists()
     if no_spare or any(path.exists() for path in format_1_files(workspace).values()):
         with editing_log(workspace):
@@ -127,7 +127,7 @@ def format_1_files(workspace: Workspace) -> dict[str, Path]:
 
 
 def _content(path: Path) -> bytes | None:
-    """None if there is no such file, and empty if it cannot be read."""
+    """Read a file. None if it is missing, and empty if it cannot be read."""
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -137,7 +137,7 @@ def _content(path: Path) -> bytes | None:
 
 
 def read_format_1(kind: str, content: bytes) -> tuple[list[Fields], bool]:
-    """The entries that can be made out, and whether they are the whole file."""
+    """Parse a format 1 JSON file, even a damaged one. Returns its entries, and whether it was intact."""
     text, decoder = content.decode(errors="replace"), json.JSONDecoder()
     withdrawals, copies = [], {}
     for opening in re.finditer(r'(?:("(?:[^"\\]|\\.){1,4096}")\s*:\s*)?(\{)\s*"(?:person|made)"', text):

@@ -24,12 +24,12 @@ _ALIKE = [
     }.items()
 ]
 _VOWELS = frozenset("aeiou")
-_SHORTEST_WITH_A_SLIP = 6
+_SHORTEST_WITH_A_TYPO = 6
 """Letters. Shorter names that differ by one are as often two people's: Ravi and Rani, Patel and Patil."""
 
 
 def name_words(name: str) -> list[str]:
-    """Without case, accents or punctuation. The vowel signs of Indic scripts are part of their words."""
+    """Split a name into words without case, accents or punctuation. Indic vowel signs stay in their words."""
     text = re.sub("['’]", "", folded(name))
     if text.isascii():
         return re.findall("[a-z0-9]+", text)
@@ -37,12 +37,12 @@ def name_words(name: str) -> list[str]:
 
 
 def name_key(name: str) -> tuple[str, ...]:
-    """Equal for “Muñoz, José”, “jose_munoz” and “José Muñoz”."""
+    """A key for comparing names, which is equal for “Muñoz, José”, “jose_munoz” and “José Muñoz”."""
     return tuple(sorted(name_words(name)))
 
 
 def plainly_one_name(name: str, other: str) -> bool:
-    """True for a corrected spelling, an accent or an added middle name. A shared surname is no evidence."""
+    """Whether two names differ only by a spelling, an accent or a middle name. A shared surname is no evidence."""
     if name == other:
         return True
     short, long = sorted((name_words(name), name_words(other)), key=len)
@@ -56,7 +56,7 @@ def plainly_one_name(name: str, other: str) -> bool:
         return False
     pairs = enumerate(zip(short, long, strict=True))
     changed = [(one, two, place == 0) for place, (one, two) in pairs if not _sound_alike(one, two)]
-    return not changed or (len(changed) == 1 and _is_a_slip(*changed[0]))
+    return not changed or (len(changed) == 1 and _is_typo(*changed[0]))
 
 
 def _middle_names_fit(few: list[str], many: list[str]) -> bool:
@@ -75,14 +75,14 @@ def _sound_alike(word: str, other: str) -> bool:
     return _sound(short) == _sound(long) or (long == f"{short}e" and short[-1] == short[-2])  # Ann, Anne
 
 
-def _is_a_slip(word: str, other: str, is_first_name: bool) -> bool:
+def _is_typo(word: str, other: str, is_first_name: bool) -> bool:
     short, long = sorted((word, other), key=len)
     if not (short.isalpha() and long.isalpha()):
         return False
     at = next((i for i, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
     if len(short) == len(long) > 4 and at and short[at:] == long[at : at + 2][::-1] + long[at + 2 :]:
         return True  # two letters typed in the wrong order
-    if len(long) < _SHORTEST_WITH_A_SLIP or not 0 < at < len(long) - 1:
+    if len(long) < _SHORTEST_WITH_A_TYPO or not 0 < at < len(long) - 1:
         return False
     if len(short) < len(long):
         return short == long[:at] + long[at + 1 :]

@@ -20,23 +20,19 @@ class Withdrawal:
 
 
 def withdrawals(workspace: Workspace) -> list[Withdrawal]:
-    """All of them. Raises AttendError if their record is damaged."""
+    """Read every erasure and opt-out. Raises AttendError if the privacy log is damaged."""
     return [Withdrawal(**entry) for entry in read_entries(workspace, WITHDRAWAL)]
 
 
 def readable_withdrawals(workspace: Workspace) -> list[Withdrawal]:
-    """Those that damage has spared, which include every one noted since. For a session, which must go on."""
+    """Read the erasures and opt-outs that are intact, even in a damaged log, so that a session can go on."""
     return [Withdrawal(**entry) for entry in salvage_log(workspace).get(WITHDRAWAL)]
 
 
 def note_withdrawal(workspace: Workspace, people: Iterable[str], what: What) -> None:
     now = time.time()
-    add_withdrawals(workspace, [Withdrawal(person, what, now) for person in people])
-
-
-def add_withdrawals(workspace: Workspace, new: Iterable[Withdrawal]) -> None:
     with editing_log(workspace) as log:
-        log.add(WITHDRAWAL, map(asdict, new))
+        log.add(WITHDRAWAL, (asdict(Withdrawal(person, what, now)) for person in people))
 
 
 def begin_erasure(workspace: Workspace, people: Collection[Student]) -> None:
@@ -53,5 +49,5 @@ def end_erasure(workspace: Workspace, people: Collection[str]) -> None:
 
 
 def unfinished_erasures(workspace: Workspace) -> dict[str, Student]:
-    """By ID, those whose photos outlasted their erasure, which was killed or could not reach them. Never learn them."""
+    """The erased people, by ID, whose photos are still on disk after a kill or a lost share. Never train on them."""
     return {e["person"]: Student(e["person"], e["name"]) for e in salvage_log(workspace).get(UNFINISHED)}

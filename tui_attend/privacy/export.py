@@ -15,7 +15,7 @@ from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import list_files
 from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import undo_copies
-from tui_attend.people.rosters.columns import Choices
+from tui_attend.people.rosters.choices import Choices
 from tui_attend.people.rosters.reading import read_roster
 from tui_attend.people.withdrawals import withdrawals
 from tui_attend.register.history import student_history

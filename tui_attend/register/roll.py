@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tui_attend.register.events import Session, Status
-from tui_attend.text import duration, format_time, pluralise
+from tui_attend.text import duration, format_time, pluralise, some_of
 
 _NAMES_SHOWN = 3
 
@@ -127,12 +127,10 @@ class Roll:
         if pictures:
             notes.append(f"{pluralise(pictures, 'face')} to review that looked like a picture.")
         if self.outages:
-            more = f"; and {len(self.outages) - 5} more" if len(self.outages) > 5 else ""
-            notes.append(f"Camera gaps: {'; '.join(map(str, self.outages[:5]))}{more}.")
+            notes.append(f"Camera gaps: {some_of([str(outage) for outage in self.outages], separator='; ')}.")
         return notes
 
     def _unconfirmed_warning(self) -> str:
         names = [line.name for line in self.lines if not line.confirmed]
-        more = f"; and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
         absences = pluralise(len(names), "absence is", "absences are")
-        return f"{absences} not confirmed: {'; '.join(names[:_NAMES_SHOWN])}{more}."
+        return f"{absences} not confirmed: {some_of(names, _NAMES_SHOWN, '; ')}."

@@ -29,7 +29,7 @@ def cell(row: list[str], column: int) -> str:
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    """Excel needs the byte-order mark to get accents right, and the apostrophe to take `=1+1` as text."""
+    """Encode rows as CSV for Excel: a byte-order mark for accents, and an apostrophe so that `=1+1` is text."""
     text = io.StringIO()
     csv.writer(text).writerows([f"'{cell}" if _FORMULA.match(str(cell)) else cell for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")
@@ -78,7 +78,7 @@ def read_limited(path: Path) -> bytes:
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Say which file a refusal is about."""
+    """Prefix any AttendError raised in the block with the file's path."""
     try:
         yield
     except AttendError as error:
@@ -88,7 +88,7 @@ def naming(path: Path) -> Iterator[None]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Parsers report a damaged file with exceptions of every kind."""
+    """Turn whatever a parser raises for a damaged file into an AttendError that names the file."""
     try:
         with naming(path):
             yield
@@ -130,12 +130,12 @@ def workbook_sheets(content: bytes, *, hidden: bool = False) -> dict[str, Rows] 
         )
     else:
         return None
-    allowance = _Allowance()
-    return {title: allowance.take(rows) for title, visible, rows in sheets if visible or hidden}
+    counter = _CellCounter()
+    return {title: counter.take(rows) for title, visible, rows in sheets if visible or hidden}
 
 
 def limited(rows: Iterable[list[str]]) -> Rows:
-    return _Allowance().take(rows)
+    return _CellCounter().take(rows)
 
 
 def refuse_past_limits(rows: int, columns: int, cells: int) -> None:
@@ -143,7 +143,7 @@ def refuse_past_limits(rows: int, columns: int, cells: int) -> None:
         raise _too_large(f"has over {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells")
 
 
-class _Allowance:
+class _CellCounter:
     """Counts a file's cells as they come. Empty ones count too, as they take as long to read."""
 
     def __init__(self) -> None:
@@ -164,7 +164,7 @@ class _Allowance:
 
 
 def _refuse_heavy_markup(parts: Mapping[str, bytes]) -> None:
-    """Parsed, a tag of four bytes takes a hundred or more, and a style far more than a cell."""
+    """Refuse XML that would fill the memory. Parsed, a four-byte tag takes a hundred bytes, and a style far more."""
     cells = others = 0
     for name, part in parts.items():
         if b"<" in part[:8]:

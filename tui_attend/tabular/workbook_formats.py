@@ -38,7 +38,7 @@ def xlsx_sheets(parts: Mapping[str, bytes]) -> Sheets:
 
 
 def _number_formats_only(styles: bytes) -> bytes:
-    """Exporters write fills and fonts that Excel accepts and openpyxl refuses. No cell's text depends on them."""
+    """Strip the styles down to number formats: openpyxl refuses fills and fonts that some exporters write."""
     from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
     document, kept = fromstring(styles), Element("styleSheet")
@@ -68,7 +68,7 @@ def xls_sheets(content: bytes) -> Sheets:
 
 
 def ods_sheets(content: bytes, most_columns: int, most_rows: int) -> Sheets:
-    """A cell or a row may be repeated any number of times. It is spelt out only to just past the limits."""
+    """Read an ods file's sheets. Repeated cells and rows are expanded only to just past the limits."""
     from xml.etree.ElementTree import fromstring
 
     document = fromstring(content)

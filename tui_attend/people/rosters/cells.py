@@ -56,12 +56,12 @@ def reply_in(text: str) -> Reply:
 
 
 def day_in(text: str) -> date:
-    """Raises AttendError unless it is one day. With no year, it is the latest such day."""
+    """Parse a cell as one day, or raise AttendError. With no year, it is the latest such day."""
     return parse_date(_without_time(text), by=date.today())
 
 
 def is_past(text: str) -> bool:
-    """A date such as 03/04/2026 is past if its year is."""
+    """Whether a cell holds a past date. An ambiguous one, such as 03/04/2026, is past if its year is."""
     if year := re.search(r"\b(19|20)\d\d\b", text):
         with suppress(AttendError):
             return int(year[0]) < date.today().year or day_in(text) < date.today()

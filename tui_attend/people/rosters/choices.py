@@ -44,7 +44,7 @@ class Choices:
 
 
 class Ambiguous(AttendError):
-    """Ask, and try again with one of the `answers` added to the Choices. With none, the file must be edited."""
+    """A question about a file. Retry with one of `answers` added to the Choices; with none, the file needs editing."""
 
     def __init__(
         self,
@@ -61,8 +61,6 @@ class Ambiguous(AttendError):
         self.answers = [Answer(each, choice, each) for each in candidates] if answers is None else list(answers)
         self.entries: list[RosterRow] = []
         """Those whose refusal is clear whatever the answer. Empty if nobody can be told."""
-        self.roll_numbers = False
-        """Whether their IDs may count only within the class."""
 
 
 def quoted(texts: Sequence[str]) -> str:

@@ -24,7 +24,7 @@ class ClassRows:
 
 
 def classes_in(columns: Columns) -> dict[str, ClassRows]:
-    """By the Class column that tells most classes apart. Empty if there is none."""
+    """Split a table into classes, by the Class column that tells most apart. Empty if there is none."""
     found = max((_split(columns, [column]) for column in columns.having(Role.CLASS)), key=len, default={})
     return {part.name: part for part in found.values()}
 
@@ -47,7 +47,7 @@ def rows_of_class(columns: Columns, class_name: str, part: str, sheet: str) -> C
 
 
 def _split(columns: Columns, chosen: list[int]) -> dict[str, ClassRows]:
-    """By the key of each class's name. One cell may list several."""
+    """Group the rows by the classes that the `chosen` columns name. One cell may list several."""
     texts = {number: " ".join(cell(row, column) for column in chosen).strip() for number, row in columns.rows.items()}
     filled = [text for text in texts.values() if text]
     # A merged cell, or a name typed only above its block, is on the block's first row alone.

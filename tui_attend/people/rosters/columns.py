@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from tui_attend.errors import AttendError
 from tui_attend.people.names import plain_id
 from tui_attend.people.rosters.cells import Reply, is_code, is_wording, reply_in
-from tui_attend.people.rosters.choices import NO_COLUMN, Choice, quoted
-from tui_attend.people.rosters.choices import Ambiguous as Ambiguous
+from tui_attend.people.rosters.choices import NO_COLUMN, Ambiguous, Choice, quoted
 from tui_attend.people.rosters.choices import Choices as Choices
 from tui_attend.people.rosters.headings import IDENTIFIERS, TAGS, Role, role_of
 from tui_attend.people.rosters.vocabulary import key, kinds_of
@@ -44,7 +43,7 @@ def find_header(rows: Rows, choices: Choices) -> tuple[int, int]:
 
 
 def _is_a_form_line(row: list[str]) -> bool:
-    """Such as “Name: | Mr Jones | Room: | 12”, above the table."""
+    """Whether a row is a form's heading above the table, such as “Name: | Mr Jones | Room: | 12”."""
     return {cell.endswith(":") for cell in row if cell} == {True, False} and next(filter(None, row)).endswith(":")
 
 
@@ -72,7 +71,7 @@ class Columns:
     """A table's layout. Raises Ambiguous rather than guess."""
 
     def __init__(self, rows: Rows, choices: Choices, *, is_class_file: bool = False) -> None:
-        """A class's own file in `rosters/` is not asked about an ID column that it has done without."""
+        """Work out the columns. A class's own file in `rosters/` is not asked about an ID column that it lacks."""
         index, _ = find_header(rows, choices)
         if index < 0:
             index = _unknown_header(rows)
@@ -131,7 +130,7 @@ class Columns:
         return f"{label} {TAGS[role]}" if role else label
 
     def _is_data(self, row: list[str]) -> bool:
-        """A long printed list repeats its titles and header on each page, and may have ruled lines."""
+        """Whether a row holds data, and is no ruled line, nor a title or header repeated on each printed page."""
         is_title = any(
             row == title or (len(row) == len(title) > 1 and is_wording(row[0]) and row[0] == title[0])
             for title in self.titles
@@ -155,7 +154,7 @@ class Columns:
         return answered
 
     def _role(self, column: int) -> Role | None:
-        """By the heading or, if that is unknown, by contents that are all roles or all statuses."""
+        """Find a column's role from its heading or, failing that, from cells that are all roles or all statuses."""
         if role := role_of(cell(self.header, column)):
             return role
         values = set(self.values(column))
@@ -221,7 +220,7 @@ class Columns:
         return []
 
     def _refuse_email_over_number(self) -> None:
-        """A column in unknown words may hold the school's own numbers, which outlast a login or an address."""
+        """Ask before taking logins or emails as IDs if an unknown column may hold the school's lasting numbers."""
         if self.ids and self.roles[self.ids[0]] in (Role.USERNAME, Role.EMAIL):
             numbers = [
                 column
@@ -240,7 +239,7 @@ class Columns:
         return [value for row in self._body if (value := cell(row, column))]
 
     def _distinct(self, columns: list[int]) -> list[int]:
-        """Without those that are empty, or copies of another."""
+        """Drop the columns that are empty, or copies of another."""
         by_content = {tuple(self.values(column)): column for column in reversed(columns)}
         return sorted(column for values, column in by_content.items() if values or not self._body)
 
@@ -274,13 +273,13 @@ class Columns:
 
 
 def _is_no_name(text: str) -> bool:
-    """Such as a number, a role or a yes, any of which "Student" may head."""
+    """Whether a cell is a number, a role or a yes or no, any of which may stand under "Student"."""
     is_reply = reply_in(text) in (Reply.YES, Reply.NO, Reply.MARK, Reply.CROSS, Reply.REFUSAL)
     return text.isdigit() or is_reply or bool(kinds_of(text) & {"student", "staff", "current", "gone"})
 
 
 def _unknown_header(rows: Rows) -> int:
-    """A header in words that are not known shows by having no number where the rows below it have one."""
+    """Find a header in unknown words: a row without numbers, above rows that have them. -1 if there is none."""
     coded = [index for index, row in enumerate(rows) if len(row) > 1 and any(map(is_code, row))]
     above = [index for index in range(coded[0]) if len(rows[index]) > 1] if coded else []
     return above[-1] if above and len(coded) >= len(above) else -1

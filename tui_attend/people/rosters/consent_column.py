@@ -42,7 +42,7 @@ class ConsentColumns:
             self._granting = [column for column in self._granting if column in self._stated]
 
     def claim(self, number: int, row: list[str]) -> StatedConsent | None:
-        """A refusal in any column wins. Without one, raises AttendError for a cell that cannot be read."""
+        """Read a row's consent. A refusal in any column wins; otherwise an unreadable cell raises AttendError."""
         replies = {column: reply_in(cell(row, column)) for column in (*self._opt_outs, *self._stated, *self._dated)}
         reference = next(filter(None, (cell(row, column) for column in self._references)), "")
         dated = [c for c in self._about_faces(self._dated) or self._dated if replies[c] is not Reply.NOTHING]
@@ -69,8 +69,10 @@ class ConsentColumns:
             raise AttendError(f"The consent date on row {number}: {error.cause}", error.remedy) from None
 
     def question(self) -> Ambiguous | None:
-        """Its answers are for the first such column. Its remedy names them all, for a script to answer at once."""
-        doubts = {self._columns.label(c): (c, example) for c in self._unread() if (example := self._sign_of_consent(c))}
+        """Ask about the first column that may hold consent. The remedy names them all, for a script to answer."""
+        doubts = {
+            self._columns.label(c): (c, example) for c in self._unread() if (example := self._consent_like_cell(c))
+        }
         if not doubts:
             return None
         (label, (column, example)), *others = doubts.items()
@@ -98,8 +100,8 @@ class ConsentColumns:
     def _about_faces(self, columns: list[int]) -> list[int]:
         return [column for column in columns if "face" in kinds_in(self._columns.tagged_label(column))]
 
-    def _sign_of_consent(self, column: int) -> str:
-        """A cell that may be a consent or a refusal, or else nothing."""
+    def _consent_like_cell(self, column: int) -> str:
+        """Return a cell of the column that may be a consent or a refusal, or an empty string."""
         heading, role = cell(self._columns.header, column), self._columns.roles[column]
         values = list(dict.fromkeys(self._columns.values(column)))
         if role is not Role.CONSENT_REFERENCE and may_be_about_consent(heading):
@@ -125,7 +127,7 @@ class ConsentColumns:
 
 
 def _speaks_of_refusal(text: str, *, faces_only: bool) -> bool:
-    """Such as the note "Mum objects" or "no face scans"."""
+    """Whether free text reads as a refusal, as "Mum objects" and "no face scans" do."""
     kinds = set() if is_code(text) else set(kinds_in(text))
     refuses = kinds & {"opt_out", "refused"}
     if "face" in kinds:
@@ -134,7 +136,7 @@ def _speaks_of_refusal(text: str, *, faces_only: bool) -> bool:
 
 
 def _day_if_clear(texts: list[str]) -> date | None:
-    """A refusal holds even if its date cannot be read."""
+    """The latest of these dates, or None if any is unreadable. The refusal holds either way."""
     with suppress(AttendError):
         return min(max(map(day_in, texts)), date.today()) if texts else None
     return None

@@ -42,7 +42,7 @@ def add_person(
     same_person: bool = False,
     new_person: bool = False,
 ) -> Student:
-    """With no ID they are someone new, and get one. Someone who is known needs no name."""
+    """Add a student to a class. Without an ID they get a new one; someone who is known needs no name."""
     with edit_rosters(workspace) as editor:
         class_name, people = editor.rosters.class_named(class_name), editor.history.people
         members = editor.rosters.students(class_name)
@@ -66,7 +66,7 @@ def add_person(
 
 
 def rename_person(workspace: Workspace, id: str, name: str) -> Student:
-    """In every class. Past sessions keep the name that they had."""
+    """Rename a student in every class. Past sessions keep the name that they had."""
     with edit_rosters(workspace) as editor:
         # Known also after leaving, or while their class's file is refused for this very name.
         student = checked_student(find_caseless(id, editor.history.people) or editor.rosters.person(id).id, name)
@@ -75,7 +75,7 @@ def rename_person(workspace: Workspace, id: str, name: str) -> Student:
 
 
 def remove_person(workspace: Workspace, class_name: str, id: str) -> Student:
-    """Their attendance and photos stay."""
+    """Take a student off a class's roster. Their attendance and photos stay."""
     with edit_rosters(workspace) as editor:
         class_name = editor.rosters.class_named(class_name)
         members, person = editor.rosters.students(class_name), editor.rosters.person(id)
@@ -86,7 +86,7 @@ def remove_person(workspace: Workspace, class_name: str, id: str) -> Student:
 
 
 def _join_roll_calls(register: Register, class_name: str, student: Student) -> None:
-    """Someone who is added while today's roll is being called is called too."""
+    """Add a new student to any of today's roll calls that still has unmarked students."""
     for session in register.sessions(class_name, date.today(), date.today()):
         roll = register.roll(session)
         if not session.source and roll.state is State.ENDED and roll.counts[Status.UNMARKED]:

@@ -1,4 +1,4 @@
-"""Every change to the rosters, made by one process at a time: taking in edited files, and writing new ones."""
+"""Every change to the rosters, made by one process at a time: importing edited files, and writing new ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,7 +12,7 @@ from tui_attend.people.names import Student, checked_new_class_name, checked_stu
 from tui_attend.people.rosters.choices import Ambiguous, Choices
 from tui_attend.people.rosters.columns import OWN_HEADER
 from tui_attend.people.rosters.consent_column import new_consents
-from tui_attend.people.rosters.folder import Refusal, RosterFolder, Rosters
+from tui_attend.people.rosters.folder import RosterFolder, RosterProblem, Rosters
 from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.rosters.identity import identify
 from tui_attend.people.rosters.questions import Answers, ask_about
@@ -41,13 +41,13 @@ class CheckedRoster:
 
 @contextmanager
 def edit_rosters(workspace: Workspace) -> Iterator["RosterEditor"]:
-    """Begins by taking in the files that were edited by hand."""
+    """Lock the rosters, import the files that were edited by hand, and yield an editor."""
     with locked(workspace.rosters_lock), workspace.register() as register:
         editor = RosterEditor(workspace, register)
-        editor.take_in_files()
+        editor.import_changed_files()
         yield editor
         editor.history.note_leavers()
-        editor.folder.remember()
+        editor.folder.save_problems()
 
 
 class RosterEditor:
@@ -61,18 +61,18 @@ class RosterEditor:
         return self.folder.rosters(self.history.people, self.history.classes)
 
     def name_for(self, typed: str) -> str:
-        """The name of a class that may be new."""
+        """Return an existing class's spelling of this name, or else the name checked as a new class's."""
         name = checked_new_class_name(typed)
         known = find_caseless(name, self.folder.files) or find_caseless(name, self.history.classes)
         return known if known and not self.history.is_archived(known) else name
 
     def check(self, class_name: str, students: Sequence[Student], answers: Answers | None = None) -> CheckedRoster:
-        """For people who were typed in. Raises IdentityQuestion."""
+        """Check a list of students who were typed in. Raises IdentityQuestion if an ID may change owner."""
         entries = [RosterRow(row, (student.id,), student.name) for row, student in enumerate(students, 1)]
         return self._checked(class_name, entries, students, answers or Answers(), "")
 
     def check_listing(self, class_name: str, listing: RosterFile, path: Path, answers: Answers) -> CheckedRoster:
-        """For a file. Raises IdentityQuestion."""
+        """Give IDs to a file's rows, and check them. Raises IdentityQuestion if an ID may change owner."""
         with naming(path):
             students = identify(self.history, class_name, listing, answers := answers.spelt_as(self.history.people))
             roster = self._checked(class_name, listing.entries, students, answers, path.name)
@@ -93,15 +93,15 @@ class RosterEditor:
         return path
 
     def rename(self, student: Student) -> None:
-        """On the admin's word that it is the same person."""
+        """Rename a student whom the admin has confirmed to be the same person."""
         self.history.enter_people([student], same_people=[student.id])
         self._rewrite_classes_of({student.id})
 
-    def take_in_files(self) -> None:
+    def import_changed_files(self) -> None:
         for name in self.folder.gone():
             self.history.save_class(replace(self.history.classes[name], roster=""))
         for name in self.folder.to_read():
-            self.folder.refusals.pop(name, None)
+            self.folder.problems.pop(name, None)
             path, listing = self.folder.files[name], None
             try:
                 listing = read_roster(path, Choices(), name)
@@ -112,9 +112,11 @@ class RosterEditor:
             except (AttendError, OSError) as error:
                 entries = listing.entries if listing else error.entries if isinstance(error, Ambiguous) else []
                 why, final = explain(error), not listing and isinstance(error, AttendError)
-                self.folder.refusals[name] = Refusal(why.cause, why.remedy, final, self._heed_opt_outs(name, entries))
+                self.folder.problems[name] = RosterProblem(
+                    why.cause, why.remedy, final, self._record_opt_outs(name, entries)
+                )
         self.history.note_leavers()
-        self.folder.remember()
+        self.folder.save_problems()
 
     def _checked(
         self, class_name: str, entries: Sequence[RosterRow], students: Sequence[Student], answers: Answers, source: str
@@ -126,7 +128,7 @@ class RosterEditor:
         return CheckedRoster(class_name, students, answers, claims, source)
 
     def _known_refusals(self, entries: Sequence[RosterRow]) -> dict[str, StatedConsent]:
-        """Of those on rows that were left out, whom the workspace knows."""
+        """Collect the opt-outs of known students from rows that were left out of the class."""
         return {
             person: entry.consent
             for entry in entries
@@ -136,7 +138,7 @@ class RosterEditor:
         }
 
     def _refuse_open_question(self, roster: CheckedRoster) -> None:
-        """The file that is to be replaced may hold refusals that nobody has read."""
+        """Raise Ambiguous if the file about to be replaced may hold opt-outs that nobody has read."""
         if old := self.folder.files.get(roster.class_name):
             try:
                 read_class_file(old, roster.class_name, roster.listing)
@@ -149,7 +151,7 @@ class RosterEditor:
             raise AttendError(f"An archived class is called {class_name}.", "Try again, and it gives up the name.")
 
     def _enter_people(self, roster: CheckedRoster) -> None:
-        """With their opt-outs, before they are on the roster, so that a crash cannot part the two."""
+        """Record the students and their opt-outs before the roster lists them, so that a crash loses no opt-out."""
         self.history.enter_people(roster.students, roster.answers.same)
         self._record({person: claim for person, claim in roster.claims.items() if not claim.given}, roster.source)
 
@@ -165,8 +167,8 @@ class RosterEditor:
                     self.register.record_consent(consent)
             follow_up_opt_outs(self._workspace, [consent.person for consent in consents if not consent.given])
 
-    def _heed_opt_outs(self, class_name: str, entries: Sequence[RosterRow]) -> list[str]:
-        """An opt-out holds whatever else is wrong with its file. Returns who may be meant by those that are unclear."""
+    def _record_opt_outs(self, class_name: str, entries: Sequence[RosterRow]) -> list[str]:
+        """Record the opt-outs in an unusable file. Returns the IDs that the unclear ones may be meant for."""
         history, claims, unclear = self.history, {}, set()
         for entry in entries:
             if not entry.consent or entry.consent.given:
@@ -191,7 +193,7 @@ class RosterEditor:
                 self.history.enter_class(name, students, self.folder.versions[name])
 
     def _write_file(self, class_name: str, students: Sequence[Student], imported: RosterFile | None = None) -> Path:
-        """The admin's own columns stay, and a file that holds more than a plain table is kept aside."""
+        """Write a class's CSV with the admin's own columns. An old file that holds more goes to `originals/`."""
         old, path = self.folder.files.get(class_name), self._workspace.rosters / f"{class_name}.csv"
         extras: dict[str, dict[str, str]] = {}
         if old:
@@ -208,8 +210,8 @@ class RosterEditor:
         write_atomically(path, _as_csv(students, extras))
         if old and old.exists() and not old.samefile(path):
             old.unlink()
-        self.folder.note(class_name, path)
-        self.folder.refusals.pop(class_name, None)
+        self.folder.add_file(class_name, path)
+        self.folder.problems.pop(class_name, None)
         return path
 
 

@@ -49,14 +49,14 @@ class Rosters:
         return self.classes[name]
 
     def person(self, typed: str) -> Student:
-        """By ID, in any letter case."""
+        """Look up a current student by ID, in any letter case."""
         if id := find_caseless(typed, self.people):
             return self.people[id]
         raise AttendError(f"No roster has the ID {typed}.", "`tui-attend people` lists the IDs.")
 
 
-class Refusal(NamedTuple):
-    """Why a roster file was not taken in."""
+class RosterProblem(NamedTuple):
+    """Why a roster file could not be imported."""
 
     cause: str
     remedy: str
@@ -67,55 +67,55 @@ class Refusal(NamedTuple):
 
 
 class RosterFolder:
-    """Compares the files with the `versions` that the register has taken in. It parses none of them."""
+    """Compares the files with the `versions` that the register has imported. It parses none of them."""
 
     def __init__(self, workspace: Workspace, versions: Mapping[str, str]) -> None:
-        self._memo, self._taken_in = JsonCache(workspace.cache / "refused-rosters.json"), versions
+        self._cache, self._imported = JsonCache(workspace.cache / "refused-rosters.json"), versions
         self.files: dict[str, Path] = {}
         self.versions: dict[str, str] = {}
-        self.refusals: dict[str, Refusal] = {}
+        self.problems: dict[str, RosterProblem] = {}
         for path, *rivals in _files_by_class(workspace.rosters):
             name = find_caseless(tidy(path.stem), versions) or tidy(path.stem)
             try:
-                self.note(checked_class_name(name), path)
+                self.add_file(checked_class_name(name), path)
                 if rivals:
                     raise AttendError(f"{path} and {rivals[0].name} are for one class.", "Move one out of the folder.")
-                if refused := self._memo.held.get(self.versions[name]):
-                    self.refusals[name] = Refusal(*refused)
+                if refused := self._cache.held.get(self.versions[name]):
+                    self.problems[name] = RosterProblem(*refused)
             except (AttendError, OSError) as error:
-                self.refusals[name] = Refusal(explain(error).cause, explain(error).remedy, True, [])
+                self.problems[name] = RosterProblem(explain(error).cause, explain(error).remedy, True, [])
                 self.versions.pop(name, None)
 
-    def note(self, class_name: str, path: Path) -> None:
+    def add_file(self, class_name: str, path: Path) -> None:
         self.files[class_name], self.versions[class_name] = path, f"{path.name} {stamp(path.stat())}"
 
     def to_read(self) -> list[str]:
-        changed = (name for name, version in self.versions.items() if version != self._taken_in.get(name))
-        return [name for name in changed if not (name in self.refusals and self.refusals[name].final)]
+        changed = (name for name, version in self.versions.items() if version != self._imported.get(name))
+        return [name for name in changed if not (name in self.problems and self.problems[name].final)]
 
     def gone(self) -> list[str]:
         """Classes whose file has been deleted or archived since it was taken in."""
-        return [name for name, version in self._taken_in.items() if version and name not in self.files]
+        return [name for name, version in self._imported.items() if version and name not in self.files]
 
     @property
     def held_back(self) -> frozenset[str]:
-        return frozenset(person for refusal in self.refusals.values() for person in refusal.held_back)
+        return frozenset(person for problem in self.problems.values() for person in problem.held_back)
 
     def rosters(self, people: Mapping[str, PersonRecord], classes: Mapping[str, ClassRecord]) -> Rosters:
-        usable = sorted(name for name in self.files if name not in self.refusals and name in classes)
+        usable = sorted(name for name in self.files if name not in self.problems and name in classes)
         return Rosters(
             {name: [Student(id, people[id].name) for id in classes[name].listed] for name in usable},
-            {name: AttendError(refusal.cause, refusal.remedy) for name, refusal in self.refusals.items()},
+            {name: AttendError(problem.cause, problem.remedy) for name, problem in self.problems.items()},
             dict(self.files),
         )
 
-    def remember(self) -> None:
+    def save_problems(self) -> None:
         with suppress(OSError):
-            self._memo.save({self.versions[name]: why for name, why in self.refusals.items() if name in self.versions})
+            self._cache.save({self.versions[name]: why for name, why in self.problems.items() if name in self.versions})
 
 
 def class_names(workspace: Workspace) -> list[str]:
-    """By the files' names alone, without opening the register."""
+    """List the classes from the files' names alone, without opening the register."""
     return [tidy(paths[0].stem) for paths in _files_by_class(workspace.rosters)]
 
 

@@ -84,7 +84,7 @@ def is_about_something_else(heading: str) -> bool:
 
 
 def _listed_role(heading: str) -> Role | None:
-    """Also of two-part headings in either order, such as "Student name", "Nome do aluno" and "Admission no"."""
+    """Look a heading up in the vocabulary, also in two parts, as "Student name" and "Nome do aluno" are."""
     word = key(heading)
     if role := _role_among(kinds_of_key(word)):
         return role
@@ -109,7 +109,7 @@ def _role_among(kinds: frozenset[str]) -> Role | None:
 
 
 def _consent_role(heading: str) -> Role | None:
-    """Only where every word is known and they can be read one way. Any other heading is asked about."""
+    """Find a consent column's role, if every word is known and unambiguous. Any other heading is asked about."""
     kinds = kinds_in(_YEAR_OR_COPY.sub("", heading))
     found = set(kinds)
     if not found <= {*ABOUT_CONSENT, "date", "reference", "filler"} - {"privacy"}:

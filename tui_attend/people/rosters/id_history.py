@@ -14,6 +14,7 @@ from tui_attend.people.rosters.folder import archived_rosters
 from tui_attend.people.same_name import name_key, plainly_one_name
 from tui_attend.register.records import ClassRecord, PersonRecord
 from tui_attend.register.store import Register
+from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
 
 GENERATED_ID = re.compile(r"P\d{4,}")
@@ -21,7 +22,7 @@ GENERATED_ID = re.compile(r"P\d{4,}")
 
 
 class IdHistory:
-    """Each change goes to the register at once."""
+    """The register's people and classes, held in memory. Each change is saved at once."""
 
     def __init__(self, workspace: Workspace, register: Register) -> None:
         self._workspace, self.register = workspace, register
@@ -33,21 +34,21 @@ class IdHistory:
         return any(plainly_one_name(known, name) for known in (record.name, *record.former_names))
 
     def members(self, class_name: str) -> dict[str, bool]:
-        """Empty for a new class, also one that takes an archived class's name."""
+        """Whether each past or present member is still listed. Empty for a new class, even with an archived name."""
         known = class_name in self.classes and not self.is_archived(class_name)
         return self.classes[class_name].members if known else {}
 
     def is_archived(self, class_name: str) -> bool:
         has_roster = class_name in self.classes and self.classes[class_name].roster
-        return not has_roster and class_name.casefold() in map(str.casefold, archived_rosters(self._workspace))
+        return not has_roster and bool(find_caseless(class_name, archived_rosters(self._workspace)))
 
     def classes_by_person(self, apart_from: str = "") -> dict[str, str]:
-        """A class of everyone who is in one."""
+        """Map each current student's ID to one of their classes."""
         active = (record for name, record in self.classes.items() if record.roster and name != apart_from)
         return {person: record.name for record in active for person in record.listed}
 
-    def has_a_past(self, person: str) -> bool:
-        """Whether anything would change owner with this ID."""
+    def has_history(self, person: str) -> bool:
+        """Whether an ID has attendance, consent or photos, which would pass to its next owner."""
         return (
             self.register.has_history(person)
             or person in self._folder_owners
@@ -78,7 +79,7 @@ class IdHistory:
             changed.append(PersonRecord(student.id, student.name))
             for record in [each for each in self.classes.values() if student.id in each.members] if old else ():
                 self.save_class(replace(record, members={p: m for p, m in record.members.items() if p != student.id}))
-        self._pin_folders(changed)
+        self._rename_folders_to_ids(changed)
         self._save_people(changed)
 
     def enter_class(self, class_name: str, students: Sequence[Student], roster: str) -> None:
@@ -110,7 +111,7 @@ class IdHistory:
     def _students(self) -> dict[str, Student]:
         return {id: Student(id, record.name) for id, record in self.people.items()}
 
-    def _pin_folders(self, changed: Sequence[PersonRecord]) -> None:
+    def _rename_folders_to_ids(self, changed: Sequence[PersonRecord]) -> None:
         """Put the ID on any face folder that a new name, or a new namesake, would part from its owner."""
         faces, before = self._workspace.faces, self._students() if changed else {}
         keys = {name_key(student.name) for student in before.values()}

@@ -14,17 +14,17 @@ from tui_attend.people.same_name import name_key
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 """What Excel makes of a long number."""
-_MOST_RESPELT = 10_000
+_MOST_COMPARED = 10_000
 """Pairs of a joiner's and a leaver's name that are compared. More is a new list, not a few corrections."""
 
 
 def identify(history: IdHistory, class_name: str, listing: RosterFile, answers: Answers) -> list[Student]:
-    """One student for each entry. `questions.ask_about` then checks that no ID changes hands."""
+    """Turn each row into a student with an ID. `questions.ask_about` then checks that no ID changes owner."""
     entries, members = listing.entries, history.members(class_name)
     ids = _stated_ids(history, class_name, listing, answers)
     if unnumbered := [entry for entry in entries if entry.row not in ids]:
         ids |= _ids_by_name(history, members, unnumbered, set(ids.values()))
-        free = {person for person, listed in members.items() if listed} | _vouched_for(history, answers)
+        free = {person for person, listed in members.items() if listed} | _confirmed_by_admin(history, answers)
         ids |= _ids_by_spelling(history, free - set(ids.values()), [e for e in entries if e.row not in ids])
     unused = history.unused_ids(ids.values()) if len(ids) < len(entries) else iter(())
 
@@ -46,7 +46,7 @@ def identify(history: IdHistory, class_name: str, listing: RosterFile, answers: 
     return students
 
 
-def _vouched_for(history: IdHistory, answers: Answers) -> set[str]:
+def _confirmed_by_admin(history: IdHistory, answers: Answers) -> set[str]:
     """Known people whom the admin has said, by ID or by name, are on this list."""
     names = {name_key(subject) for subject in answers.same if subject not in history.people}
     by_name = {id for id, record in history.people.items() if name_key(record.name) in names} if names else set()
@@ -54,7 +54,7 @@ def _vouched_for(history: IdHistory, answers: Answers) -> set[str]:
 
 
 def _stated_ids(history: IdHistory, class_name: str, listing: RosterFile, answers: Answers) -> dict[int, str]:
-    """By row, the IDs in the file that can be taken at their word. The other rows go by name."""
+    """Return, by row, the file's IDs that can be trusted. The other rows are matched by name."""
     members = history.members(class_name)
     finder = _IdFinder(history, members, listing.entries)
     stated = {e.row: Student(found, e.name) for e in listing.entries if (found := finder.id_of(e))}
@@ -108,7 +108,7 @@ class _IdFinder:
 def _ids_by_name(
     history: IdHistory, members: Mapping[str, bool], entries: Sequence[RosterRow], taken: Collection[str]
 ) -> dict[int, str]:
-    """Only within the class: a namesake in another may be someone else."""
+    """Match rows to the class's members by name. A namesake in another class may be someone else."""
     known, listed = defaultdict(list), defaultdict(list)
     ids: dict[int, str] = {}
     for person in members:
@@ -144,8 +144,8 @@ def _changes_consent(history: IdHistory, rows: Sequence[RosterRow], people: Sequ
 
 
 def _ids_by_spelling(history: IdHistory, people: Collection[str], entries: Sequence[RosterRow]) -> dict[int, str]:
-    """Rows whose name is a respelling of just one of `people`, and the only such."""
-    if len(people) * len(entries) > _MOST_RESPELT:
+    """Match each row whose name is a respelling of exactly one of `people`, if no other row's is."""
+    if len(people) * len(entries) > _MOST_COMPARED:
         people_by_key = defaultdict(list)
         for person in people:
             people_by_key[name_key(history.people[person].name)].append(person)

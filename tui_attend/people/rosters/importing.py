@@ -7,7 +7,7 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.people.consent import namesake_warnings
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.columns import Choices
+from tui_attend.people.rosters.choices import Choices
 from tui_attend.people.rosters.consent_column import new_consents
 from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
 from tui_attend.people.rosters.id_history import GENERATED_ID
@@ -35,7 +35,7 @@ class ImportPreview:
 def preview_import(
     workspace: Workspace, path: Path, class_name: str, choices: Choices | None = None, answers: Answers | None = None
 ) -> ImportPreview:
-    """Raises Ambiguous and IdentityQuestion for what the admin must decide. `choices` and `answers` answer them."""
+    """Work out what an import would change. Raises Ambiguous or IdentityQuestion for the admin to answer."""
     listing = read_roster(path, choices or Choices(), class_name)
     if not listing.entries:
         raise AttendError(f"{path} lists nobody.", "Put one student on each row below the header.")
@@ -45,7 +45,7 @@ def preview_import(
 
 
 def apply_import(workspace: Workspace, preview: ImportPreview) -> ImportPreview:
-    """Return what was done, which differs from the preview if a roster changed in between."""
+    """Import the roster, and return what changed. That differs from the preview if a roster was edited since."""
     with edit_rosters(workspace) as editor:
         roster = editor.check_listing(preview.class_name, preview.listing, preview.path, preview.answers)
         done = _compare(editor, roster, preview.path, preview.listing)

@@ -10,14 +10,14 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.same_name import name_key
-from tui_attend.text import find_caseless
+from tui_attend.text import find_caseless, some_of
 
 MOST_TOLD = 3
 
 
 @dataclass(frozen=True)
 class Answers:
-    """Each holds the `subject` of a Clash."""
+    """The admin's answers to an IdentityQuestion. Each item is the `subject` of a Clash."""
 
     same: Collection[str] = ()
     """The row in question is the person who is known."""
@@ -41,17 +41,16 @@ class Clash(NamedTuple):
 
 
 class IdentityQuestion(AttendError):
-    """Ask about each of the `clashes`, and try again with the Answers."""
+    """Rows may be people who are already known. Ask about each of the `clashes`, and retry with the Answers."""
 
     def __init__(self, found: Sequence[Clash]) -> None:
-        more = f"; and {len(found) - MOST_TOLD} more" if len(found) > MOST_TOLD else ""
         subject = shlex.quote(found[0].subject)
         remedy = (
             f"If it is the same person, import it with --same-person {subject}. If not, with --new-person {subject}."
         )
         if sum(clash.subject == clash.known for clash in found) > 1:
             remedy += " If the numbers only count within the class, import it with --id-column none."
-        super().__init__(f"{'; '.join(clash.told for clash in found[:MOST_TOLD])}{more}.", remedy)
+        super().__init__(some_of([clash.told for clash in found], MOST_TOLD, "; ") + ".", remedy)
         self.clashes = list(found)
 
 
@@ -76,7 +75,7 @@ def ask_about(
 
 
 def clashes(history: IdHistory, class_name: str, students: Sequence[Student], same: Collection[str]) -> list[Clash]:
-    """The IDs that are somebody else's. One on which nothing hangs yet, as after a wrong import, is free."""
+    """Find the rows whose ID is somebody else's. An ID with no history, as after a wrong import, is free."""
     people = history.people
     renamed = [s for s in students if s.id in people and s.id not in same and s.name != people[s.id].name]
     if not renamed:
@@ -88,7 +87,7 @@ def clashes(history: IdHistory, class_name: str, students: Sequence[Student], sa
         # Jon Smith's number beside John Smith's name is no correction when both are in the class.
         if history.is_named(student.id, student.name) and student.name not in classmates:
             continue
-        if (where := elsewhere.get(student.id)) or history.has_a_past(student.id):
+        if (where := elsewhere.get(student.id)) or history.has_history(student.id):
             who = f"{known} in {where}, but" if where else f"on record as {known}, but is"
             found.append(Clash(student.id, student.id, student.name, f"ID {student.id} is {who} {student.name} here"))
     return found

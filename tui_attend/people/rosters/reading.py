@@ -54,7 +54,7 @@ class RosterFile:
 
 
 def read_roster(path: Path, choices: Choices, class_name: str = "") -> RosterFile:
-    """One class of a file. Raises Ambiguous for what the admin must decide."""
+    """Read one class from a file. Raises Ambiguous for what the admin must decide."""
     # Whoever is in a class's own file is in that class, and a Class column there is where they come from.
     is_class_file = path.parent.name == "rosters" and tidy(path.stem).casefold() == class_name.casefold()
     with spreadsheets.reading(path):
@@ -92,7 +92,7 @@ def read_classes(path: Path, choices: Choices) -> dict[str, RosterFile]:
 
 
 def _tables(path: Path, choices: Choices) -> dict[str, Rows]:
-    """Those that are not empty, by title. A text file is one table, with none."""
+    """Read a file's non-empty tables, by title. A text file is one table with an empty title."""
     content = spreadsheets.read_limited(path)
     tables = oneroster_classes(spreadsheets.unpacked(content) or {})
     if tables is None:
@@ -107,7 +107,7 @@ def _class_tables(tables: dict[str, Rows], choices: Choices) -> dict[str, Rows]:
 
 
 def _chosen_table(tables: dict[str, Rows], choices: Choices, class_name: str) -> tuple[str, str]:
-    """Its title, and what is left of `choices.part` to name a class within it."""
+    """Choose the class's table. Returns its title, and any rest of `choices.part` that names a class in it."""
     headed = _class_tables(tables, choices)
     if choices.part and choices.part in tables:
         return choices.part, ""
@@ -150,7 +150,7 @@ class _Table:
         self._question = self._consent.question()
 
     def listing(self, part: ClassRows | None = None) -> RosterFile:
-        """Of the rows in `part`, or of all."""
+        """Build the roster from the rows in `part`, or from all rows."""
         numbers = part.numbers if part else self.columns.rows.keys()
         if self._question:
             raise self.with_refusals(self._question)
@@ -182,7 +182,7 @@ class _Table:
         return RosterFile(entries, remarks, self.columns.has_roll_numbers, notes, other_refusals, answers=answers)
 
     def with_refusals(self, question: Ambiguous) -> Ambiguous:
-        question.entries, question.roll_numbers = self.refusals, self.columns.has_roll_numbers
+        question.entries = self.refusals
         return question
 
     def _read_rows(self) -> None:
@@ -192,7 +192,7 @@ class _Table:
         for number, row in columns.rows.items():
             name = tidy(" ".join(cell(row, column) for column in columns.names))
             ids = tuple(found for column in columns.ids if (found := plain_id(cell(row, column))))
-            is_nobody = _is_nobody(row, name, columns, first=not self._people)
+            is_nobody = _is_not_a_student(row, name, columns, first=not self._people)
             if is_nobody or _is_staff_or_gone(row, columns):
                 self._left_out[number] = name or row[-1]
             if (name or ids) and not is_nobody:
@@ -218,7 +218,7 @@ class _Table:
 
 
 def _once_each(entries: Sequence[RosterRow], refusals: Sequence[RosterRow]) -> list[RosterRow]:
-    """A table of several classes has a row for each of a student's. A refusal on any of them holds."""
+    """Merge the rows of a student who is listed once for each class. A refusal on any of them holds."""
     refused = {(entry.ids, entry.name): entry.consent for entry in refusals if entry.ids}
     people: dict[object, RosterRow] = {}
     for entry in entries:
@@ -242,7 +242,7 @@ def _is_staff_or_gone(row: list[str], columns: Columns) -> bool:
     return False
 
 
-def _is_nobody(row: list[str], name: str, columns: Columns, first: bool) -> bool:
+def _is_not_a_student(row: list[str], name: str, columns: Columns, first: bool) -> bool:
     """Whether the row is a remark, a total or a learning platform's test account."""
     best_id = cell(row, columns.ids[0]) if columns.ids else ""
     if any(cell(row, column).endswith("_previewuser") for column in columns.having(Role.USERNAME)):

@@ -9,7 +9,7 @@ from tui_attend.workspace import Workspace
 
 
 def sync_rosters(workspace: Workspace) -> None:
-    """Take in the files that were edited by hand. With none, it parses nothing and costs next to nothing."""
+    """Import the files that were edited by hand. If there are none, it parses nothing."""
     with workspace.register() as register:
         folder = RosterFolder(workspace, register.roster_versions())
     if folder.to_read() or folder.gone():

@@ -60,7 +60,7 @@ def split_list(rows: Rows, choices: Choices) -> Rows:
 
 
 def _rows(text: str, delimiter: str) -> Rows:
-    """A quote that is never closed would swallow everyone below it, and with them the added last line."""
+    """Parse delimited text. An added last line reveals an unclosed quote, which would swallow the rows below it."""
     rows = limited(csv_rows(f"{text}\n{_END}", delimiter))
     if rows.pop() != [_END]:
         raise AttendError(f"Row {len(rows) + 1} opens a quotation mark that nothing closes.", "Close it or remove it.")
@@ -68,7 +68,7 @@ def _rows(text: str, delimiter: str) -> Rows:
 
 
 def _with_whole_names(rows: Rows, header: list[str], text: str) -> Rows:
-    """Someone who types 7,Lee, Ann under id,name means one name."""
+    """Rejoin names that an unquoted comma split, as in 7,Lee, Ann under id,name."""
     if role_of(header[-1]) is not Role.NAME or f", {header[-1]}" in text[:_SAMPLE]:
         return rows
     endings = {line.rstrip().rpartition(",")[2] for line in text.splitlines()}

@@ -29,7 +29,7 @@ def key(text: str) -> str:
 
 
 def kinds_of(text: str) -> frozenset[str]:
-    """The lists that hold this whole text."""
+    """The names of the vocabulary lists that hold this whole text."""
     return kinds_of_key(key(text))
 
 
@@ -94,6 +94,6 @@ def _vocabulary() -> dict[str, frozenset[str]]:
 
 @cache
 def _phrases() -> tuple[set[str], set[str]]:
-    """Those that are looked for within a text, and every beginning of one."""
+    """The phrases that are searched for within a text, and all their prefixes."""
     phrases = {word for word, kinds in _vocabulary().items() if not kinds.isdisjoint(_IN_TEXT)}
     return phrases, {phrase[:length] for phrase in phrases for length in range(1, len(phrase) + 1)}
