@@ -9,7 +9,7 @@ from benchmarks import robustness
 from benchmarks.robustness import fidgeting, first, nearest_strangers, part, photographs, portraits, posed, students_of
 from benchmarks.staging import Camera, Lab, walking_in
 from tests.support import SHARED, STRANGER, STUDENTS, camera_photos, enrolment_photos, needs_models, needs_shared
-from tui_attend.vision.engines.lbph.copies import copies
+from tui_attend.vision.engines.lbph.augmentation import copies
 from tui_attend.vision.engines.lbph.grid import CROP
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.gallery import Gallery

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_attend.vision.engines.lbph.copies import copies
+from tui_attend.vision.engines.lbph.augmentation import copies
 from tui_attend.vision.engines.lbph.textures import BinaryPatterns, PhasePatterns, ShapeCovariances
 from tui_attend.vision.faces import Image, Sample, Vector, unit
 
