@@ -31,11 +31,11 @@ def prompted(actor, watch, _other):
     """Does what the prompt says, and straightens up if that is not enough."""
     moves = {prompt: [*MOVES[pose], Pose()] for pose, prompt in PROMPTS.items()}
     while True:
-        prompt = watch.sitting.prompt
+        prompt = watch.collector.prompt
         yield from actor.hold(REACTION)
         for frame in itertools.chain.from_iterable(map(actor.move, itertools.cycle(moves.get(prompt, CIRCLE)))):
             yield frame
-            if watch.sitting.prompt != prompt:
+            if watch.collector.prompt != prompt:
                 break
 
 
@@ -62,7 +62,7 @@ def waving_a_portrait(actor, _watch, _other):
 def someone_steps_in(actor, watch, other):
     """In the same spot from one frame to the next, which is harder to notice than walking in."""
     yield from itertools.islice(actor.perform(), 4 * RATE)
-    first, before = watch.sitting, watch.sitting.taken
+    first, before = watch.collector, watch.collector.taken
     yield from itertools.islice(other.perform(), 8 * RATE)
     other.photos = first.taken - before
 
@@ -78,7 +78,7 @@ def sit(engine, scene, actor, other):
     for frame in itertools.islice(scene(actor, watch, other), 0, LONGEST * RATE, 2):
         seconds += 2 / RATE
         hints[watch.see(Frame(seconds, frame)).hint.partition(":")[0] or "usable"] += 1
-        if all(watch.sitting.shots) and scene is not someone_steps_in:
+        if all(watch.collector.shots) and scene is not someone_steps_in:
             break
     return len(watch.finish()), seconds, hints
 

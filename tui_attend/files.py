@@ -18,6 +18,7 @@ PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 SHARED_FILE = 0o644
 # The leading dot keeps the folder watcher and the roster list from seeing a half-written file.
 _DRAFT_PREFIX, _DRAFT_SUFFIX = ".tui-attend-", ".part"
+DRAFTS = f".*{_DRAFT_SUFFIX}"
 _DRAFT_ABANDONED_AFTER = 12 * 3600
 _NO_PERMISSIONS_HERE = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENOSYS)
 """How CIFS, FAT and FUSE mounts refuse a change of mode."""
@@ -78,7 +79,7 @@ def move_undoably(old: Path, new: Path, undo: ExitStack) -> None:
 
 
 def scratch_folder(parent: Path) -> tempfile.TemporaryDirectory[str]:
-    """Named as a draft, so that it goes in time if its user is killed."""
+    """Make a temporary folder. It is named as a draft, so that it is swept away if the process is killed."""
     return tempfile.TemporaryDirectory(_DRAFT_SUFFIX, _DRAFT_PREFIX, parent)
 
 
@@ -89,20 +90,20 @@ def try_writing(folder: Path) -> None:
     probe.unlink()
 
 
-def remove_abandoned_drafts(folder: Path, *, deep: bool = False) -> None:
-    """What killed writers left."""
+def remove_abandoned_drafts(folder: Path, *, deep: bool = False, age: float = _DRAFT_ABANDONED_AFTER) -> None:
+    """Delete the half-written files that killed processes left, once they are `age` seconds old."""
     for parent, folders, files in os.walk(folder):
         for name in (*folders, *files):
             if name.startswith(_DRAFT_PREFIX) and name.endswith(_DRAFT_SUFFIX):
                 with suppress(OSError):
-                    if time.time() - (draft := Path(parent, name)).stat().st_mtime > _DRAFT_ABANDONED_AFTER:
+                    if time.time() - (draft := Path(parent, name)).stat().st_mtime > age:
                         shutil.rmtree(draft) if name in folders else draft.unlink()
         if not deep:
             return
 
 
 def _sync_folder(folder: Path) -> None:
-    """Until this, a power cut may take back a rename."""
+    """Flush a folder's entries to disk, without which a power cut may undo a rename."""
     with suppress(OSError):  # some network filesystems cannot, and the file is in place by now
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
@@ -134,6 +135,17 @@ def locked(path: Path, timeout: float = 30.0, *, shared: bool = False) -> Iterat
         os.close(descriptor)
 
 
+@contextmanager
+def locked_or(error: AttendError, path: Path, timeout: float) -> Iterator[None]:
+    """Like `locked`, but raises `error` if the lock cannot be had in time."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(path, timeout))
+        except BlockingIOError:
+            raise error from None
+        yield
+
+
 def is_locked(path: Path) -> bool:
     try:
         with path.open("rb") as file:
@@ -151,5 +163,5 @@ def _take(descriptor: int, kind: int) -> bool:
 
 
 def stamp(status: os.stat_result) -> str:
-    """Differs once a file has changed, also when a copy that keeps its size and date replaces it."""
+    """A short text that changes whenever the file does, even if a copy with the same size and date replaces it."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -1,4 +1,4 @@
-"""JSON files that only save work. One wrong bit could change a name, so each carries its checksum."""
+"""Caches stored as JSON files. One wrong bit could change a name, so each carries a checksum."""
 
 import json
 import zlib
@@ -16,15 +16,15 @@ class JsonCache:
         """Empty if the file is missing or damaged."""
         with suppress(OSError):
             self._saved = path.read_bytes()
-            if _sealed(content := self._saved.partition(b",")[2][:-1]) == self._saved:
+            if _with_checksum(content := self._saved.partition(b",")[2][:-1]) == self._saved:
                 self.held = json.loads(content)
 
     def save(self, held: dict[str, Any]) -> None:
-        if (sealed := _sealed(json.dumps(held).encode())) != self._saved:
+        if (encoded := _with_checksum(json.dumps(held).encode())) != self._saved:
             private_folder(self._path.parent, parents=0)
-            write_atomically(self._path, sealed)
-            self._saved = sealed
+            write_atomically(self._path, encoded)
+            self._saved = encoded
 
 
-def _sealed(content: bytes) -> bytes:
+def _with_checksum(content: bytes) -> bytes:
     return b"[%d,%b]" % (zlib.crc32(content), content)

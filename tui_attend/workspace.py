@@ -16,7 +16,7 @@ LARGEST_LOG = 1_000_000
 
 
 class _LogFile(logging.FileHandler):
-    """A log that cannot be written must not hide the failure that it was being told of."""
+    """A log handler that ignores its own errors, which would hide the failure being logged."""
 
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):
@@ -96,7 +96,7 @@ class Workspace:
         return self
 
     def require_folder(self) -> None:
-        """For work that must go on when the register is damaged or gone."""
+        """Check that this is a workspace, without needing its register, which may be damaged or gone."""
         if not self.exists():
             raise AttendError(
                 f"{self.root} is not a workspace.", "Create one with `tui-attend init`, or name another with -w DIR."
@@ -104,7 +104,7 @@ class Workspace:
         private_folder(self.state)
 
     def refuse_root(self) -> None:
-        """In another user's workspace, root would leave files that the owner and their `serve` cannot open."""
+        """Refuse to run as root in another user's workspace, where it would leave files that they cannot open."""
         if os.geteuid() == 0 and self.state.is_dir() and (owner := self.state.stat().st_uid):
             raise AttendError(
                 f"{self.root} belongs to another user.",
@@ -112,7 +112,7 @@ class Workspace:
             )
 
     def settings(self) -> Settings:
-        """Read afresh, since the admin may edit the file at any time."""
+        """Read the settings afresh, since the admin may edit the file at any time."""
         return load_settings(self.settings_file)
 
     def register(self) -> Register:

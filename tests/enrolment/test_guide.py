@@ -112,7 +112,7 @@ def test_the_poses_may_come_in_another_order(workspace):
 def test_someone_who_steps_in_is_noticed_and_not_kept(workspace):
     first = list(itertools.islice(actor(10).perform(), 0, 60, 3))
     steps, _ = watch(workspace, first + list(itertools.islice(actor(13).perform(), 0, 60, 3)))
-    assert steps[-1].filled == steps[len(first) - 1].filled > video_enroller.MERE_BYSTANDER
+    assert steps[-1].filled == steps[len(first) - 1].filled > video_enroller.MOST_OF_A_BYSTANDER
     assert (steps[len(first) - 1].warning, steps[-1].warning) == ("", video_enroller.STEPPED_IN)
 
 
@@ -237,7 +237,7 @@ def test_a_latecomer_is_enrolled_through_the_running_session(school, camera):
 
 
 def test_a_camera_with_nobody_before_it_is_given_up(school, camera, monkeypatch):
-    monkeypatch.setattr(guide, "GIVES_UP", 0.5)
+    monkeypatch.setattr(guide, "IDLE_TIMEOUT", 0.5)
     save_settings(school.settings_file, source=camera.url)
     captured, steps = enrol(school, None)
     assert (captured.photos, steps[-1].hint) == ((), face_finder.NO_FACE)

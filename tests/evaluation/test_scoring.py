@@ -9,18 +9,18 @@ from tui_attend.evaluation.advice import advise
 from tui_attend.evaluation.chart import error_curve
 from tui_attend.evaluation.plan import AS_TAKEN, Condition
 from tui_attend.evaluation.results import Confusion, Counts, Row
-from tui_attend.evaluation.scoring import Verdict
+from tui_attend.evaluation.scoring import Prediction
 
 VERDICTS = [
-    Verdict("ann", False, "ann", 0.9, True),
-    Verdict("ann", False, "ann", 0.7, True),
-    Verdict("ann", False, "ann", 0.3, False),
-    Verdict("bob", False, "ann", 0.6, True),
-    Verdict("bob", False),
-    Verdict("eve", True, "bob", 0.8, True),
-    Verdict("eve", True, "bob", 0.4, False),
-    Verdict("eve", True, "ann", 0.2, False),
-    Verdict("eve", True),
+    Prediction("ann", False, "ann", 0.9, True),
+    Prediction("ann", False, "ann", 0.7, True),
+    Prediction("ann", False, "ann", 0.3, False),
+    Prediction("bob", False, "ann", 0.6, True),
+    Prediction("bob", False),
+    Prediction("eve", True, "bob", 0.8, True),
+    Prediction("eve", True, "bob", 0.4, False),
+    Prediction("eve", True, "ann", 0.2, False),
+    Prediction("eve", True),
 ]
 
 

@@ -29,12 +29,12 @@ class Copy:
     """Of the key that opens it, if it is encrypted."""
 
     def by_id_alone(self) -> "Copy":
-        """Without the names of folders and files, which may tell more than the register does."""
+        """A copy that lists only IDs, since the names of folders and files may tell more than the register does."""
         return replace(self, faces={folder_name(owner): owner for owner in self.faces.values() if owner})
 
 
 def known_copies(workspace: Workspace) -> dict[Path, Copy]:
-    """Each that was made or restored here, and is not known to have been deleted. Damage may have lost some."""
+    """List the backups and exports made or restored here and not known to be deleted. Damage may have lost some."""
     return copies_in(workspace, salvage_log(workspace))
 
 
@@ -68,12 +68,12 @@ def copies_holding(workspace: Workspace, people: Collection[str]) -> list[Path]:
 
 
 def zip_name(path: Path) -> str:
-    """A file's name need not be UTF-8, but a name in a zip must."""
+    """Escape a path for a zip, whose names must be UTF-8 although a file's need not be."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def new_archive_path(workspace: Workspace, target: Path, stem: str) -> Path:
-    """Where a zip that holds faces may go. It never replaces a file."""
+    """Choose the path of a new zip that holds faces. Refuses an unsafe folder, and never replaces a file."""
     target = target.expanduser().absolute()
     forbidden = [workspace.faces, workspace.rosters, workspace.state]
     with suppress(AttendError, FileNotFoundError):
@@ -91,7 +91,7 @@ def new_archive_path(workspace: Workspace, target: Path, stem: str) -> Path:
 
 
 def _deleted(workspace: Workspace, path: Path) -> bool:
-    """An empty or missing folder may be a disk that is not plugged in."""
+    """Whether a copy is surely deleted. An empty or missing folder may only be a disk that is unplugged."""
     with suppress(OSError):
         return not path.exists() and (path.is_relative_to(workspace.root) or any(path.parent.iterdir()))
     return False

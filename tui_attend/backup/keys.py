@@ -27,7 +27,7 @@ def ensure_key(workspace: Workspace) -> Identity:
 
 
 def keys_to_keep(workspace: Workspace) -> list[str]:
-    """Every key, for the admin. Asking before the first backup makes the one that it will have."""
+    """Return every key, for the admin to store. Before the first backup, this creates its key."""
     workspace.require_folder()
     ensure_key(workspace)
     return list(map(str, backup_keys(workspace)))

@@ -20,7 +20,7 @@ def redact_text(text: str) -> str:
 
 
 def redact_settings(content: bytes) -> bytes | None:
-    """Without comments, where an old password may lie. None if the file is not TOML."""
+    """Return the settings without passwords or comments, where an old one may lie. None if they are not TOML."""
     try:
         return tomlkit.dumps(redact_setting("", tomllib.loads(content.decode("utf-8-sig")))).encode()
     except ValueError:

@@ -35,8 +35,8 @@ UNREADABLE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, pyrage
 """What reading a damaged zip raises."""
 
 
-class _Guarded(io.BufferedReader):
-    """zipfile reads the table of contents in one call, and parses all of it before anything can be counted."""
+class _BoundedReader(io.BufferedReader):
+    """Refuses a huge read: zipfile reads and parses the whole table of contents before it can be counted."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > LARGEST_LIST:
@@ -47,7 +47,7 @@ class _Guarded(io.BufferedReader):
 @contextmanager
 def open_zip(source: Path | int) -> Iterator[ZipFile]:
     """Open a path, or a file descriptor, in bounded memory."""
-    with _Guarded(io.FileIO(source, closefd=isinstance(source, Path))) as file, ZipFile(file) as archive:
+    with _BoundedReader(io.FileIO(source, closefd=isinstance(source, Path))) as file, ZipFile(file) as archive:
         yield archive
 
 
@@ -64,7 +64,7 @@ def _open_backup(path: Path) -> Iterator[ZipFile]:
 
 
 def describe_backup(path: Path) -> Copy:
-    """What a backup says of itself to someone without its key."""
+    """Read a backup's manifest, which needs no key."""
     with _open_backup(path) as archive:
         return _manifest(archive)
 
@@ -74,7 +74,7 @@ def key_for(backup: Copy, keys: Sequence[Identity]) -> Identity | None:
 
 
 def unpack(path: Path, into: Workspace, progress: Progress, keys: Sequence[Identity] = ()) -> Copy:
-    """Without its key, the encrypted part is left out."""
+    """Check a backup and extract it. Without its key, the encrypted part is left out."""
     with _open_backup(path) as archive:
         packed, encrypted = path.stat().st_size, {ENCRYPTED_FILES, ENCRYPTED_CONTENTS}
         members = _checked_members(archive, into, packed, encrypted)

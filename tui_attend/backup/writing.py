@@ -63,7 +63,7 @@ class Backup:
 def make_backup(
     workspace: Workspace, target: Path | None = None, progress: Progress = lambda done, total: None
 ) -> Backup:
-    """Also during a session. `target` is a folder or a new file's name; the default is `backups/`."""
+    """Back up the workspace, even during a session. `target` is a folder or a new file; the default is `backups/`."""
     stem = "tui-attend-without-photos" if workspace.faces_out_of_reach() else "tui-attend"
     path = new_archive_path(workspace, target or private_folder(workspace.backups), stem)
     with locked(workspace.faces_lock, timeout=600, shared=True):
@@ -71,7 +71,7 @@ def make_backup(
 
 
 def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damaged: bool = False) -> Backup:
-    """A `damaged` workspace is taken as it is, byte for byte."""
+    """Write the backup's zip at `path`. A `damaged` workspace's register is copied byte for byte."""
     key = None if _stays_inside(workspace, path) else ensure_key(workspace)
     has_photos = not workspace.faces_out_of_reach()
     files = {zip_name(each.relative_to(workspace.root)): each for each in _files(workspace)}
@@ -126,7 +126,7 @@ def may_hold_photos(name: str) -> bool:
 
 
 def _stays_inside(workspace: Workspace, path: Path) -> bool:
-    """`backups/` itself may be a link to a stick, or a stick's mount point."""
+    """Whether `path` is in the workspace and on its disk. `backups/` may be a link to a stick, or its mount point."""
     folder = path.parent.resolve()
     return folder.is_relative_to(workspace.root.resolve()) and folder.stat().st_dev == workspace.root.stat().st_dev
 
@@ -141,7 +141,7 @@ def _files(workspace: Workspace) -> Iterator[Path]:
 
 
 def _face_owners(workspace: Workspace, files: Mapping[str, Path]) -> dict[str, str | None]:
-    """The `faces` of a `Copy`."""
+    """Map each face folder in `files` to its owner, for `Copy.faces`."""
     owners = {}
     with suppress(AttendError):
         owners = {zip_name(Path(f)): person for f, person in read_directory(workspace).face_folders.owners.items()}

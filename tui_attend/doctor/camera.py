@@ -52,7 +52,7 @@ REMEDIES: dict[str, str] = {
 
 
 def check_camera(workspace: Workspace, source: str | None = None) -> Iterator[Finding]:
-    """It also finds which way up the camera is, and keeps that for sessions, the preview and enrolment."""
+    """Check the camera's picture. Also finds and saves which way up it is, for sessions, preview and enrolment."""
     settings, finder, rotation = workspace.settings(), rotation_finder(workspace), 0
     if source is None and (live := client.status(workspace)):
         if live.trouble:
@@ -90,7 +90,7 @@ def check_camera(workspace: Workspace, source: str | None = None) -> Iterator[Fi
 
 
 def check_access(address: Address) -> Iterator[Finding]:
-    """Of a camera that works. logind lends it to whoever is logged in at the PC itself, which the service is not."""
+    """Warn if the camera works only for someone logged in at the PC, as logind arranges. The service is not."""
     if address.kind != "camera":
         return
     device = Path(address.target).stat()

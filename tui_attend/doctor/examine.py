@@ -11,7 +11,7 @@ from tui_attend.workspace import Workspace
 
 
 def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding]:
-    """Yields as it goes. The camera comes last, and takes a few seconds."""
+    """Run every check, and yield findings as they come. The camera is last, and takes a few seconds."""
     checks: dict[str, Callable[[Workspace], Iterable[Finding]]] = {
         "Models": machine.check_models,
         "Disk": machine.check_disk,

@@ -49,7 +49,7 @@ class DetectedFace:
         return math.sqrt(self.face.box.width * self.face.box.height)
 
     def upright(self, spans: float, side: int) -> Image:
-        """Beyond the picture its edge is repeated, since black would look like an outline."""
+        """Cut out the face upright. Beyond the picture its edge is repeated, since black would look like an outline."""
         reach = round(1.4 * spans * self.span)
         patch = cv2.getRectSubPix(self.image, (reach, reach), self.face.box.centre)
         transform = similarity((reach / 2, reach / 2), (side / 2, side / 2), side / (spans * self.span), self.face.roll)
@@ -75,15 +75,15 @@ class DetectedFace:
 
 
 class FaceFinder:
-    """`faces` holds those of the latest frame, the widest first."""
+    """Follows one face through a video. `faces` holds all those of the latest frame, the widest first."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._misses = 0
         self.faces: list[Face] = []
 
-    def look(self, image: Image) -> DetectedFace:
-        """Raises UnusablePhoto, whose cause is the hint to show."""
+    def find(self, image: Image) -> DetectedFace:
+        """Return the frame's one usable face, or raise UnusablePhoto with the hint to show."""
         faces = self.faces = sorted(self._search(image), key=lambda face: -face.box.width)
         if not faces:
             raise UnusablePhoto(TOO_DARK if _is_dark(image[::8, ::8]) else NO_FACE)
@@ -93,13 +93,13 @@ class FaceFinder:
             raise UnusablePhoto(TWO_FACES)
         if faces[0].box.overlap(Box(0, 0, image.shape[1], image.shape[0])) < 0.85:
             raise UnusablePhoto(CUT_OFF)
-        look = DetectedFace(self._engine, image, faces[0])
-        close = look.upright(1.0, 64)
+        detected = DetectedFace(self._engine, image, faces[0])
+        close = detected.upright(1.0, 64)
         if _is_dark(close):
             raise UnusablePhoto(TOO_DARK)
         if sharpness(close) < SOFTEST:
             raise UnusablePhoto(BLURRED)
-        return look
+        return detected
 
     def _search(self, image: Image) -> list[Face]:
         detector, largest = self._engine.detector, max(image.shape)

@@ -22,7 +22,7 @@ INTERVAL = 0.09
 def own_frames(
     workspace: Workspace, address: Address, stop: threading.Event, *, paced: bool
 ) -> Generator[Frame, None, None]:
-    """A frame has no image only while the camera gives none."""
+    """Yield frames from a source opened for the enrolment. One has no image only while the camera gives none."""
     last = -INTERVAL
 
     def due(at: float) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tui_attend.enrolment.face_finder import DetectedFace
-from tui_attend.enrolment.heads import SAME_PICTURE, Comparer, Head
+from tui_attend.enrolment.heads import SAME_PICTURE, Head, HeadComparer
 from tui_attend.enrolment.one_person import shows_one_person
 from tui_attend.enrolment.progress import PoseSlot, Step
 from tui_attend.enrolment.shots import Shot
@@ -30,19 +30,21 @@ class FolderEnroller:
         if len(self.files) > MOST_FILES:
             raise AttendError(f"{folder} holds over {MOST_FILES} files.", "Name a folder of one person's photos.")
         self._kept: dict[Path, tuple[Head, Shot]] = {}
-        self._comparer = Comparer()
+        self._comparer = HeadComparer()
         self.passed_over: list[Problem] = []
 
     def see(self, path: Path) -> Step:
         try:
-            look = self._look(path)
-            head = Head(look)
+            detected = self._find_face(path)
+            head = Head(detected)
             self._refuse_repeat(head)
-            self._kept[path] = head, Shot.of(look, "photo")
+            self._kept[path] = head, Shot.of(detected, "photo")
         except UnusablePhoto as error:
             self.passed_over.append(Problem(str(path), error.cause))
             return self.step(f"{printable(path.name)}: {error.cause}")
-        return self.step(preview=Preview.of(look.image, [FaceInView(look.face.box, "looking")], self._preview_size))
+        return self.step(
+            preview=Preview.of(detected.image, [FaceInView(detected.face.box, "looking")], self._preview_size)
+        )
 
     def step(self, hint: str = "", preview: Preview | None = None) -> Step:
         filled = [shot.slot for _, shot in self._kept.values()][: self._wanted]
@@ -60,7 +62,7 @@ class FolderEnroller:
             self.passed_over.append(Problem(str(path), "not the face that most of the photos show"))
         return [shot for _, shot in self._kept.values()]
 
-    def _look(self, path: Path) -> DetectedFace:
+    def _find_face(self, path: Path) -> DetectedFace:
         if path.suffix.lower() not in PHOTO_SUFFIXES or not path.is_file():
             raise UnusablePhoto("not a photo")
         return DetectedFace(self._engine, *upright_portrait(self._engine, read_photo(path, portrait=True)))

@@ -21,7 +21,7 @@ from tui_attend.training.trainer import Trainer
 from tui_attend.vision.sources.address import Address
 from tui_attend.workspace import Workspace
 
-GIVES_UP = 45.0
+IDLE_TIMEOUT = 45.0
 """Seconds for which a camera may give no new photo."""
 MOST_SLOTS = 30
 
@@ -45,37 +45,39 @@ def enrol(
     student, settings = read_directory(workspace).require_matchable(person), workspace.settings()
     trainer, wanted = Trainer(workspace, settings.engine), min(settings.poses_needed, MOST_SLOTS)
     address = _address(workspace, source)
-    taker: FolderEnroller | VideoEnroller
+    enroller: FolderEnroller | VideoEnroller
     if address and address.kind == "photos":
-        taker = FolderEnroller(trainer.engine, Path(address.target), wanted, preview_size)
-        for path in taker.files:
+        enroller = FolderEnroller(trainer.engine, Path(address.target), wanted, preview_size)
+        for path in enroller.files:
             if not stop.is_set():
-                show(taker.see(path))
+                show(enroller.see(path))
     else:
-        taker = VideoEnroller(trainer.engine, wanted, preview_size)
+        enroller = VideoEnroller(trainer.engine, wanted, preview_size)
         frames = (
             feed.own_frames(workspace, address, stop, paced=paced) if address else feed.session_frames(workspace, stop)
         )
         with closing(frames):
             for frame in frames:
-                show(taker.see(frame))
-                gave_up = taker.idle > GIVES_UP and (not address or address.live)
-                if all(taker.sitting.shots) or gave_up or enough():
+                show(enroller.see(frame))
+                gave_up = enroller.idle > IDLE_TIMEOUT and (not address or address.live)
+                if all(enroller.collector.shots) or gave_up or enough():
                     break
     # Before a camera, the admin sees whose photos are taken, and others may well pass by.
-    if address and not address.live and not stop.is_set() and not taker.shows_one_person():
+    if address and not address.live and not stop.is_set() and not enroller.shows_one_person():
         raise AttendError(
             f"{address.target} seems to show several people, so nothing was saved.",
             f"Use photos or a video of {student.name} alone. "
             f"Photos that are surely theirs can be copied into {workspace.faces / folder_name(student.id)}.",
         )
-    shots = taker.finish()
-    step = replace(taker.step(), prompt="Comparing with everyone who is enrolled", current=None)
-    captured = Captured((), False, passed_over=tuple(taker.passed_over) if isinstance(taker, FolderEnroller) else ())
+    shots = enroller.finish()
+    step = replace(enroller.step(), prompt="Comparing with everyone who is enrolled", current=None)
+    captured = Captured(
+        (), False, passed_over=tuple(enroller.passed_over) if isinstance(enroller, FolderEnroller) else ()
+    )
     if not shots or stop.is_set():
         return captured
 
-    def studying(done: int, total: int) -> None:
+    def report_progress(done: int, total: int) -> None:
         if stop.is_set():
             raise CancelledError
         show(replace(step, hint=f"Studying photos that are new: {done / total:.0%}"))
@@ -83,7 +85,7 @@ def enrol(
     show(step)
     try:
         samples, descriptions = [shot.sample for shot in shots], [shot.description for shot in shots]
-        found = trainer.resemblance(settings, student.id, samples, descriptions, studying)
+        found = trainer.resemblance(settings, student.id, samples, descriptions, report_progress)
     except CancelledError:
         return captured
     captured = Captured(
@@ -114,7 +116,7 @@ def save(workspace: Workspace, person: str, captured: Captured) -> list[Path]:
 
 
 def _address(workspace: Workspace, source: str | None) -> Address | None:
-    """None for the camera that the running session holds."""
+    """Choose the source to open. None means the camera that the running session holds."""
     live = client.status(workspace)
     if live and source is None:
         return None

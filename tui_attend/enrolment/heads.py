@@ -1,4 +1,4 @@
-"""Comparing two views of a head from one sitting: how far it has turned, and whether it is the same head.
+"""Comparing two views of a head from one enrolment: how far it has turned, and whether it is the same head.
 
 It needs no landmarks, so it serves every engine. When a head turns, its middle moves further than its outline.
 The optical flow between two views is therefore fitted as a shift, a rotation and scale, and the movement of a dome.
@@ -20,7 +20,7 @@ SIDE, MARGIN, SPANS = 64, 16, 2.0  # pixels, pixels, and faces to a side
 DEGREES = 118.0
 """Of turn, as the dome's top moves by half the view. Measured on Pointing'04, where it holds for steps up to 15."""
 SAME_PICTURE = 0.97
-"""The `Change.sameness` from which two views differ by little more than noise."""
+"""The `HeadMovement.sameness` from which two views differ by little more than noise."""
 
 _GRID = np.dstack(np.meshgrid(np.arange(SIDE), np.arange(SIDE))).astype(np.float32)
 _PLACES = (_GRID / (SIDE / 2) - 1) @ np.array([1, 1j])
@@ -33,12 +33,12 @@ _RIGID_FIT, _DOME_FIT = np.linalg.pinv(_TERMS[:, :2]), np.linalg.pinv(_TERMS)
 class Head:
     """A small upright view, with hair and neck."""
 
-    def __init__(self, look: DetectedFace) -> None:
-        self.wide = look.upright(SPANS * (1 + 2 * MARGIN / SIDE), SIDE + 2 * MARGIN)
+    def __init__(self, detected: DetectedFace) -> None:
+        self.wide = detected.upright(SPANS * (1 + 2 * MARGIN / SIDE), SIDE + 2 * MARGIN)
         self.colour = self.wide[MARGIN:-MARGIN, MARGIN:-MARGIN]
         self.shape, self.palette = _shape(self.colour), _palette(self.colour)
-        self.mouth = grey(look.upright(1.0, 96))[52:, 8:-8]
-        self.roll, self.span = look.face.roll, look.span
+        self.mouth = grey(detected.upright(1.0, 96))[52:, 8:-8]
+        self.roll, self.span = detected.face.roll, detected.span
         self.outline = _centred(cv2.resize(self.shape[12:-12, 12:-12], (16, 16), interpolation=cv2.INTER_AREA))
         """A unit vector that finds similar views cheaply."""
 
@@ -55,8 +55,8 @@ class HeadMovement:
     """Up to 1: how well the features agree as they are, with only the view's place, lean and size undone."""
 
 
-class Comparer:
-    """For one thread."""
+class HeadComparer:
+    """Measures a head's movement between two views by optical flow. Not safe to share between threads."""
 
     def __init__(self) -> None:
         self._optical = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
@@ -93,7 +93,7 @@ class Comparer:
 
 
 def _moves(flow: Image) -> Image:
-    """Of the head's pixels, as complex numbers in the units of `_PLACES`."""
+    """The flow of the head's pixels, as complex numbers in the units of `_PLACES`."""
     return np.asarray(flow[_HEAD] @ np.array([1, 1j]) / (SIDE / 2))
 
 

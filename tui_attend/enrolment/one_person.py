@@ -19,11 +19,11 @@ Links = NDArray[np.bool_]
 def shows_one_person(limits: Thresholds, descriptions: Sequence[Vector], palettes: Sequence[Vector]) -> bool:
     """Whether most of these faces are one person's. True for an engine that cannot tell."""
     if limits.same_person and descriptions:
-        return _has_owner(_chained(_cosines(descriptions) >= limits.same_person))
+        return _has_majority(_chained(_cosines(descriptions) >= limits.same_person))
     if not limits.untrained or len(descriptions) < limits.untrained.fewest:
         return True
     cosines = _cosines(descriptions)
-    if _has_owner(chains := _chained(cosines >= limits.untrained.sure)):
+    if _has_majority(chains := _chained(cosines >= limits.untrained.sure)):
         return True
     needed = np.interp(_closeness(_cosines(palettes), chains), _SAME_COLOURS, limits.untrained.usual)
     return bool(_closeness(cosines, chains) >= needed)
@@ -41,7 +41,7 @@ def _chained(links: Links) -> Links:
     return links
 
 
-def _has_owner(chains: Links) -> bool:
+def _has_majority(chains: Links) -> bool:
     """Whether one chain holds most of the faces, or all but a few strays."""
     sizes = [*sorted(np.unique(chains, axis=0).sum(axis=1).tolist(), reverse=True), 0]
     return bool(2 * sizes[0] > len(chains) or (sizes[0] > sizes[1] and len(chains) - sizes[0] <= MOST_STRAYS))

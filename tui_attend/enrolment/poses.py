@@ -28,18 +28,18 @@ def plan(wanted: int) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Bearing:
-    """How a head is held, compared with the first photo. See `Change`."""
+class HeadPose:
+    """How a head is held, compared with the first photo. See `HeadMovement`."""
 
     turn: complex = 0j
     roll: float = 0.0
     size: float = 1.0
     smile: int = 0
 
-    def turned_from(self, other: "Bearing") -> bool:
+    def turned_from(self, other: "HeadPose") -> bool:
         return abs(self.turn - other.turn) >= TURN
 
-    def differs_from(self, other: "Bearing") -> bool:
+    def differs_from(self, other: "HeadPose") -> bool:
         return (
             self.turned_from(other)
             or abs(self.roll - other.roll) >= TILT
@@ -47,8 +47,8 @@ class Bearing:
             or abs(self.smile - other.smile) >= SMILE + min(self.smile, other.smile) / 4
         )
 
-    def poses(self, straight: "Bearing") -> list[str]:
-        """Those that it shows, the clearest first. A camera sees a person's left on the right of its picture."""
+    def poses(self, straight: "HeadPose") -> list[str]:
+        """Name the poses shown, the clearest first. A camera sees a person's left on the right of its picture."""
         across, down = self.turn.real / TURN, self.turn.imag / TURN
         strengths = {
             "left": across if across > abs(down) / 2 else 0,

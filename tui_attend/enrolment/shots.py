@@ -19,10 +19,12 @@ class Shot:
     description: Vector
 
     @classmethod
-    def of(cls, look: DetectedFace, pose: str) -> "Shot":
-        """Raises UnusablePhoto if training would pass it over."""
-        portrait = look.portrait()
-        return cls(pose, portrait.jpeg, Preview.of(look.around(1.3), (), THUMBNAIL), portrait.sample, look.description)
+    def of(cls, detected: DetectedFace, pose: str) -> "Shot":
+        """Take a photo of the face. Raises UnusablePhoto if training would reject it."""
+        portrait = detected.portrait()
+        return cls(
+            pose, portrait.jpeg, Preview.of(detected.around(1.3), (), THUMBNAIL), portrait.sample, detected.description
+        )
 
     @property
     def slot(self) -> PoseSlot:

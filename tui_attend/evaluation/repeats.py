@@ -11,8 +11,8 @@ THUMBNAIL = 32  # pixels
 SLACK = 3  # half pixels
 
 
-class Repeats:
-    """Compares faces alone, since photos from a fixed camera share nearly everything else."""
+class NearDuplicateFinder:
+    """Compares only the faces, since photos from a fixed camera share nearly everything else."""
 
     def __init__(self, most: int) -> None:
         self._thumbnails = np.zeros((most, THUMBNAIL**2), np.float32)

@@ -10,7 +10,7 @@ from tui_attend.evaluation.plan import Condition
 
 @dataclass(frozen=True)
 class Counts:
-    """Of test photos. One in which no face was found counts as a miss, or as a stranger turned away."""
+    """Numbers of test photos. One in which no face was found counts as a miss, or as a stranger turned away."""
 
     enrolled: int
     """Photos of enrolled people."""
@@ -86,7 +86,7 @@ class Row:
 
     @property
     def eer(self) -> float | None:
-        """Where the curve's two rates cross, between its points."""
+        """The equal error rate: where FAR and FRR cross, interpolated between the curve's points."""
         if not self.curve:
             return None
         for before, after in pairwise([Point(0, 1, self.curve[0].frr), *self.curve]):

@@ -23,7 +23,7 @@ FEW_STRANGERS = 300  # photos; with fewer, a count of none still allows a rate o
 def evaluate(
     people: People, plan: EvaluationPlan, progress: StagedProgress = lambda stage, done, total: None
 ) -> Evaluation:
-    """Writes nothing, and leaves the workspace's trained faces alone."""
+    """Train and test each method in the plan. It writes nothing, and leaves the workspace's galleries alone."""
     remarks = []
     names = list(dict.fromkeys(plan.methods))
     if not names:
@@ -33,12 +33,12 @@ def evaluate(
 
     finder = PhotoSearch()
     photos = survey(people, plan, finder, load_engine("lbph", models_folder()), partial(progress, "Reading photos"))
-    parted = split(photos.people, plan)
+    dataset = split(photos.people, plan)
     for name in () if photos.crops else names:  # most methods take a crop whole, without their detector's model
         require_models(name)
     rows: list[Row] = []
     for number, name in enumerate(names, 1):
-        trial = Trial(load_engine(name, models_folder()), parted, plan, finder, crops=photos.crops)
+        trial = Trial(load_engine(name, models_folder()), dataset, plan, finder, crops=photos.crops)
         rows += trial.run(partial(progress, f"{name} ({number} of {len(names)})"))
 
     if all(row.counts.no_face == row.counts.enrolled + row.counts.strangers for row in rows):
@@ -47,17 +47,17 @@ def evaluate(
         )
     if plan.distances and not any(row.distance for row in rows):
         remarks.append("The choice of distance changed nothing: it is for histograms, as in lbp, lgs and slgs.")
-    caveats = _caveats(rows, parted, crops=photos.crops)
-    return Evaluation(str(parted), rows, advise(rows), [*remarks, *photos.remarks, *caveats])
+    caveats = _caveats(rows, dataset, crops=photos.crops)
+    return Evaluation(str(dataset), rows, advise(rows), [*remarks, *photos.remarks, *caveats])
 
 
-def _caveats(rows: list[Row], parted: Split, *, crops: bool) -> Iterator[str]:
+def _caveats(rows: list[Row], dataset: Split, *, crops: bool) -> Iterator[str]:
     plain = {row.method: row.counts for row in rows if row.condition == AS_TAKEN and row.training == rows[0].training}
     if crops:
         yield "These are tight crops, so a face that a detector misses still counts as found."
     if missed := [f"{method} {counts.no_face}" for method, counts in plain.items() if counts.no_face]:
         yield f"Test photos in which no face was found: {', '.join(missed)}."
-    if len(parted.enrolled) < FEWEST_PEOPLE and any(row.proposes_only for row in rows):
+    if len(dataset.enrolled) < FEWEST_PEOPLE and any(row.proposes_only for row in rows):
         yield f"With under {FEWEST_PEOPLE} people enrolled, the methods that calibrate themselves name nobody."
     if 0 < (strangers := rows[0].counts.strangers) < FEW_STRANGERS:
         # The rule of three: the 95% upper bound after no event in N tries.

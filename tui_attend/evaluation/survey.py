@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.evaluation.plan import EvaluationPlan
-from tui_attend.evaluation.repeats import Repeats
+from tui_attend.evaluation.repeats import NearDuplicateFinder
 from tui_attend.evaluation.sources import People
 from tui_attend.evaluation.trial_photos import PhotoSearch, TrialPhoto
 from tui_attend.text import pluralise
@@ -36,7 +36,7 @@ def survey(
             "There are no photos to compare methods on.",
             "Enrol some faces first, or name a folder that holds a folder of photos for each person.",
         )
-    repeats = Repeats(len(paths))
+    repeats = NearDuplicateFinder(len(paths))
     by_person: dict[str, list[TrialPhoto]] = {}
     unreadable, repeated, tight = [], [], []
     for done, (person, path) in enumerate(paths):
@@ -66,7 +66,7 @@ def survey(
 
 
 def _choose(people: People, plan: EvaluationPlan) -> tuple[People, list[str]]:
-    """People with one photo can only play strangers, and have an allowance of their own."""
+    """Sample people and photos within the plan's limits. Those with one photo, who can only be strangers, are extra."""
     shuffler = random.Random(plan.seed)
     photos = {person: [p for p in paths if p.suffix.lower() in PHOTO_SUFFIXES] for person, paths in people.items()}
     order = shuffler.sample(sorted(photos), len(photos))

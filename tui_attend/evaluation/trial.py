@@ -9,7 +9,7 @@ from tui_attend.errors import UnusablePhoto
 from tui_attend.evaluation import scoring
 from tui_attend.evaluation.plan import AS_TAKEN, Condition, EvaluationPlan
 from tui_attend.evaluation.results import Row
-from tui_attend.evaluation.scoring import Verdict
+from tui_attend.evaluation.scoring import Prediction
 from tui_attend.evaluation.split import Split
 from tui_attend.evaluation.trial_photos import PhotoSearch, TrialPhoto, face_of_crop
 from tui_attend.vision.engine import Engine, SlowLearner
@@ -21,7 +21,7 @@ from tui_attend.vision.quality import USABLE, quality
 
 
 @dataclass(frozen=True)
-class _Cut:
+class _AlignedFace:
     crop: Image
     usable: bool
     seconds: float
@@ -39,8 +39,8 @@ class _Trained:
 
 
 @dataclass
-class _Record:
-    verdicts: list[Verdict] = field(default_factory=list)
+class _TestResults:
+    predictions: list[Prediction] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
 
 
@@ -89,41 +89,41 @@ class Trial:
 
     def _sample(self, photo: TrialPhoto, step: Callable[[], None]) -> Sample | None:
         step()
-        cut = self._cut(photo, AS_TAKEN)
+        aligned = self._align(photo, AS_TAKEN)
         try:
-            return self._engine.descriptor.sample(cut.crop) if cut else None
+            return self._engine.descriptor.sample(aligned.crop) if aligned else None
         except UnusablePhoto:
             return None
 
     def _test(self, trained: list[_Trained], condition: Condition, step: Callable[[], None]) -> list[Row]:
         self._searches = []
-        records = [_Record() for _ in trained]
+        records = [_TestResults() for _ in trained]
         for photo, place in self._tests:
             step()
             stranger = photo.person in self._split.strangers
-            cut = self._cut(photo, condition)
+            aligned = self._align(photo, condition)
             began = time.process_time()
-            description = self._engine.descriptor.describe(cut.crop) if cut else None
+            description = self._engine.descriptor.describe(aligned.crop) if aligned else None
             describing = time.process_time() - began
             for each, record in zip(trained, records, strict=True):
                 if not stranger and place < each.training:
                     continue
-                verdict = Verdict(photo.person, stranger)
-                if cut and description is not None:
+                prediction = Prediction(photo.person, stranger)
+                if aligned and description is not None:
                     began = time.process_time()
-                    verdict = _judge(each, verdict, description, usable=cut.usable)
-                    record.seconds.append(cut.seconds + describing + time.process_time() - began)
-                record.verdicts.append(verdict)
+                    prediction = _judge(each, prediction, description, usable=aligned.usable)
+                    record.seconds.append(aligned.seconds + describing + time.process_time() - began)
+                record.predictions.append(prediction)
         return [
             Row(
                 method=self._engine.name,
                 training=each.training,
                 distance=each.distance,
                 condition=condition,
-                counts=scoring.count(record.verdicts),
+                counts=scoring.count(record.predictions),
                 threshold=self._engine.thresholds.photo,
-                curve=scoring.curve(record.verdicts),
-                confusions=scoring.confusions(record.verdicts),
+                curve=scoring.curve(record.predictions),
+                confusions=scoring.confusions(record.predictions),
                 seconds_a_face=statistics.median(record.seconds or [0]),
                 seconds_to_find=statistics.median(self._searches or [0]),
                 seconds_to_train=each.seconds,
@@ -132,11 +132,11 @@ class Trial:
             for each, record in zip(trained, records, strict=True)
         ]
 
-    def _cut(self, photo: TrialPhoto, condition: Condition) -> _Cut | None:
+    def _align(self, photo: TrialPhoto, condition: Condition) -> _AlignedFace | None:
         engine, picture = self._engine, photo.picture(condition)
         if self._crops and isinstance(engine.aligner, Cropper):
             began = time.process_time()
-            return _Cut(engine.aligner.whole(picture), True, time.process_time() - began)
+            return _AlignedFace(engine.aligner.whole(picture), True, time.process_time() - began)
         face, seconds = self._finder.find(engine, photo, picture, condition)
         self._searches.append(seconds)
         face = face or (face_of_crop(picture) if self._crops else None)
@@ -144,11 +144,13 @@ class Trial:
             return None
         began = time.process_time()
         crop = engine.aligner.align(picture, face)
-        return _Cut(crop, quality(engine.quality_limits, picture, face, crop) >= USABLE, time.process_time() - began)
+        return _AlignedFace(
+            crop, quality(engine.quality_limits, picture, face, crop) >= USABLE, time.process_time() - began
+        )
 
 
-def _judge(trained: _Trained, unseen: Verdict, description: Vector, *, usable: bool) -> Verdict:
-    """By the rule for a single photograph."""
+def _judge(trained: _Trained, unseen: Prediction, description: Vector, *, usable: bool) -> Prediction:
+    """Match one test photo, by the rule for a single photograph."""
     engine, gallery = trained.engine, trained.gallery
     match = gallery.match(engine, gallery.embed(engine, description))
     if match is None:

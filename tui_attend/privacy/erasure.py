@@ -1,13 +1,13 @@
 """Erasing people's face data. Their attendance stays."""
 
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tui_attend.errors import AttendError
-from tui_attend.files import locked
+from tui_attend.files import DRAFTS, locked_or
 from tui_attend.people.crops import remove_crops_of
 from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders, list_files
@@ -44,8 +44,8 @@ class Erased:
 
 
 def forget(workspace: Workspace, people: Sequence[Student], timeout: float = TIMEOUT) -> Erased:
-    """Also during a session, which stops matching them at once. `finish_erasures` does what this could not."""
-    with alone_with_the_faces(workspace, timeout):
+    """Erase these people's face data. A running session stops matching them. `finish_erasures` does any rest."""
+    with exclusive_faces_lock(workspace, timeout):
         begin_erasure(workspace, people)
         return _erase(workspace, people)
 
@@ -55,7 +55,7 @@ def finish_erasures(workspace: Workspace) -> Erased | None:
     upgrade_log(workspace)
     if not unfinished_erasures(workspace) or workspace.faces_out_of_reach():
         return None
-    with alone_with_the_faces(workspace, timeout=0):
+    with exclusive_faces_lock(workspace, timeout=0):
         people = list(unfinished_erasures(workspace).values())
         return _erase(workspace, people) if people else None
 
@@ -77,7 +77,7 @@ def _erase(workspace: Workspace, people: Sequence[Student]) -> Erased:
     crops = remove_crops_of(workspace, ids)
     # What a crash left of a restore or a backup.
     shutil.rmtree(workspace.staging, ignore_errors=True)
-    for draft in (*workspace.backups.glob(".*.part"), *workspace.review_crops.glob(".*.part")):
+    for draft in (*workspace.backups.glob(DRAFTS), *workspace.review_crops.glob(DRAFTS)):
         draft.unlink(missing_ok=True)
     warnings = []
     if out_of_reach or workspace.faces_out_of_reach():
@@ -95,14 +95,9 @@ def _erase(workspace: Workspace, people: Sequence[Student]) -> Erased:
     return Erased(list(people), len(photos), crops, backups, [*left, *strays], warnings)
 
 
-@contextmanager
-def alone_with_the_faces(workspace: Workspace, timeout: float = TIMEOUT) -> Iterator[None]:
-    """Wait for any training or backup that is under way, which would write out again what it has read."""
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(workspace.faces_lock, timeout))
-        except BlockingIOError:
-            raise AttendError(
-                "A long training or backup is under way. Nothing was changed.", "Try again once it has finished."
-            ) from None
-        yield
+def exclusive_faces_lock(workspace: Workspace, timeout: float = TIMEOUT) -> AbstractContextManager[None]:
+    """Lock out training and backups, which would write out again the faces that they have read."""
+    busy = AttendError(
+        "A long training or backup is under way. Nothing was changed.", "Try again once it has finished."
+    )
+    return locked_or(busy, workspace.faces_lock, timeout)

@@ -27,7 +27,7 @@ _ABOUT = ("class", "date", "starts")
 
 
 def export_person(workspace: Workspace, person: Student, target: Path) -> Path:
-    """`target` is a folder or a new file's name."""
+    """Write the zip and return its path. `target` is a folder or a new file's name."""
     from zipfile import ZipFile
 
     path = new_archive_path(workspace, target, folder_name(person.id))

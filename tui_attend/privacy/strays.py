@@ -24,7 +24,7 @@ _NOT_ARCHIVES = PHOTO_SUFFIXES | {".xlsx", ".ods", ".docx", ".odt"}
 
 class StrayFinder:
     def __init__(self, people: Collection[Student], others: Iterable[Student], photos: Iterable[Path] = ()) -> None:
-        """`photos` are the people's own, by which identical copies are known."""
+        """`photos` are the people's own, and serve to recognise identical copies."""
         self._people, self._ids = people, {person.id for person in people}
         self._others = {_words(text) for o in others if o.id not in self._ids for text in (folder_name(o.id), o.name)}
         self._checksums: dict[int, set[int]] = {}
@@ -126,7 +126,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _without_zeros(word: str) -> str:
-    """A spreadsheet turns the ID 0002 into 2, and folders get named after that."""
+    """Strip a number's leading zeros, since a spreadsheet turns the ID 0002 into 2 and folders get that name."""
     return word.lstrip("0") or "0" if word.isdecimal() else word
 
 

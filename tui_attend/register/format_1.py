@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def import_files(connection: sqlite3.Connection, root: Path) -> None:
-    """Runs inside the migration's transaction, and changes no file."""
+    """Import format 1's JSON files. It runs inside the migration's transaction, and changes no file."""
     names, classes = _id_history(root / PEOPLE)
     earlier = _earlier_names(connection, root)
     unnamed = [person for (person,) in connection.execute("SELECT id FROM people UNION SELECT person FROM consents")]
@@ -47,7 +47,7 @@ def import_files(connection: sqlite3.Connection, root: Path) -> None:
 
 
 def put_files_away(root: Path) -> None:
-    """Once the register holds their facts. They are never read again, so a kill here does no harm."""
+    """Move format 1's files aside once they are imported. They are never read again, so a kill does no harm."""
     for file in (root / name for name in (PEOPLE, LEAVERS, TIMETABLE_WATCH, RETENTION_APPLIED)):
         with suppress(OSError):
             if file.exists():

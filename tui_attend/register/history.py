@@ -16,14 +16,14 @@ class HistoryEntry:
 def student_history(events: Sequence[Event], person: str) -> list[HistoryEntry]:
     entries: dict[int, HistoryEntry] = {}
     for event in events:
-        if what := _told(event, person, entries):
+        if what := _describe(event, person, entries):
             entries[event.number] = HistoryEntry(
                 event.at, event.author, f"{what}: {event.reason}" if event.reason else what
             )
     return list(entries.values())
 
 
-def _told(event: Event, person: str, earlier: dict[int, HistoryEntry]) -> str | None:
+def _describe(event: Event, person: str, earlier: dict[int, HistoryEntry]) -> str | None:
     match event.kind:
         case Kind.UNDONE:
             return next((f"undid “{earlier[n].what}”" for n in event.detail["events"] if n in earlier), None)

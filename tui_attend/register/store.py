@@ -177,11 +177,6 @@ class Register:
         )
         return next(iter(self._sessions(where, class_name or "", date.today().isoformat())), None)
 
-    def session_before(self, session: Session) -> Session | None:
-        """The one of any class that started last before it on its day."""
-        where = "WHERE day = ? AND starts < ? ORDER BY starts DESC, sessions.number DESC LIMIT 1"
-        return next(iter(self._sessions(where, session.day.isoformat(), session.starts)), None)
-
     def sessions_of(self, person: str) -> list[Session]:
         return self._sessions(
             "WHERE sessions.number IN (SELECT session FROM seats WHERE person = ?) ORDER BY starts", person

@@ -89,19 +89,19 @@ class Attendance:
         return {monday: Tally(*map(sum, zip(*tallies, strict=True))) for monday, tallies in weeks.items()}
 
     def below(self, percent: float) -> list[StudentRecord]:
-        """The lowest first."""
+        """The students whose attendance is under `percent`, the lowest first."""
         return sorted((s for s in self.students if s.tally.is_below(percent)), key=lambda s: s.tally.rate or 0)
 
 
 def class_attendance(
     workspace: Workspace, class_name: str, first: date = date.min, last: date = date.max
 ) -> Attendance:
-    """By student and over time. Empty if the class had no session."""
+    """Total a class's attendance by student and by session. Empty if the class had no session."""
     return attendance_of(workspace, class_name, _rolls(workspace, class_name, first, last))
 
 
 def held_rolls(workspace: Workspace, class_name: str, first: date, last: date) -> list[Roll]:
-    """For a report, which cannot be empty."""
+    """The class's rolls between two days, for a report. Raises AttendError if there are none."""
     if rolls := _rolls(workspace, class_name, first, last):
         return rolls
     span = (f" from {first}" if first > date.min else "") + (f" to {last}" if last < date.max else "")
@@ -132,7 +132,7 @@ def attendance_of(workspace: Workspace, class_name: str, rolls: Sequence[Roll]) 
 
 
 def attendance_so_far(workspace: Workspace) -> dict[str, Tally]:
-    """Of everyone who was ever on a roll, over all their classes."""
+    """Total each student's attendance over all their classes, by ID."""
     marks = defaultdict(list)
     with workspace.register() as register:
         for name in register.class_names():

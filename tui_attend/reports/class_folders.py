@@ -107,7 +107,7 @@ def workbooks_in(folder: Path) -> list[Path]:
 
 
 def make_folder(folder: Path) -> Path:
-    """With the access that its parent gives, so that those who share `reports/` can save in it."""
+    """Create a folder with its parent's permissions, so that those who share `reports/` can save in it."""
     if not folder.is_dir():
         folder.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):  # a Windows share has its own rules
@@ -120,7 +120,7 @@ def file_mode(folder: Path) -> int:
 
 
 def refuse_if_open(path: Path) -> None:
-    """Excel and LibreOffice each put a lock file beside a workbook that is open."""
+    """Raise BlockingIOError if Excel's or LibreOffice's lock file shows that the workbook is open."""
     for lock in (f"~${path.name}", f".~lock.{path.name}#"):
         with suppress(FileNotFoundError):
             if time.time() - path.with_name(lock).stat().st_mtime <= _ABANDONED_AFTER:

@@ -110,7 +110,7 @@ def _open_in(register: Register, session: Session) -> list[Dispute]:
 
 
 def _ends(dispute: Event, later: Event) -> bool:
-    """By a dismissal, by a correction that gives the teacher their way, or by their editing that cell again."""
+    """Whether a later event ends a dispute: a dismissal, a correction that agrees, or a new edit of that cell."""
     if later.kind is Kind.SETTLED:
         return bool(later.detail["dispute"] == dispute.number)
     if dispute.detail["field"] == WHOLE:  # a later save takes its place, unless it is now about something else

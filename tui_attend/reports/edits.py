@@ -90,7 +90,7 @@ def sessions_in(register: Register, baseline: Baseline) -> list[Session]:
 
 
 class _Merge:
-    """One session's three sides: the workbook as written, the workbook now, and the register now."""
+    """A three-way merge for one session, of the workbook as written, the workbook now, and the register now."""
 
     def __init__(self, roll: Roll, events: Sequence[Event], edition: int, source: str, again: bool, now: float) -> None:
         self._roll, self._edition, self._source, self._again, self._now = roll, edition, source, again, now

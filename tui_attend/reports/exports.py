@@ -56,24 +56,12 @@ def write_moodle(
 def _rows(rolls: Sequence[Roll]) -> Iterator[Sequence[object]]:
     yield "class", "session", "date", "starts", "id", "name", "status", "confirmed", "arrived", "how", "note"
     for roll in rolls:
-        about = (
-            roll.session.class_name,
-            roll.session.number,
-            roll.session.day.isoformat(),
-            format_time(roll.session.starts),
-        )
+        session = roll.session
+        about = session.class_name, session.number, session.day.isoformat(), format_time(session.starts)
         for line in roll.lines if roll.state is not State.CANCELLED else ():
             arrived = "" if line.arrived is None else format_time(line.arrived, seconds=True)
-            yield (
-                *about,
-                line.id,
-                line.name,
-                line.status,
-                "yes" if line.confirmed else "no",
-                arrived,
-                line.how,
-                line.note,
-            )
+            confirmed = "yes" if line.confirmed else "no"
+            yield *about, line.id, line.name, line.status, confirmed, arrived, line.how, line.note
 
 
 def _in_reports(workspace: Workspace, class_name: str, name: str) -> Path:

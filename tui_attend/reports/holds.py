@@ -71,13 +71,13 @@ def hold_event(
     misnamed = (
         [f"it was saved among the workbooks of {other_folder}"]
         if other_folder
-        else _misnaming(register, book, session, name)
+        else _file_name_conflicts(register, book, session, name)
     )
     sections = []
     for section in book.sections:
         if section.stray:
             section = _located(register, section)
-            if _is_news(register, section):
+            if _differs_from_register(register, section):
                 reasons.append(f"“{section.label}” was not written into this workbook, and holds other marks")
                 sections.append(section)
         # A sheet that was only retitled may say that the next day went just the same.
@@ -112,7 +112,7 @@ def take_held(register: Register, event: Event, target: Session | None) -> SyncR
 
 
 def _stored_cells(section: Section) -> Iterator[list[str]]:
-    """Without their doubts: to take a workbook as a whole is to go by the ID in each row."""
+    """The cells to store for a held section. Doubts are dropped, as accepting it goes by each row's ID."""
     for cell in section.cells:
         if cell.typed != cell.written or (section.relabelled and cell.field is EditableField.STATUS):
             yield [cell.person, cell.field, cell.written, cell.typed]
@@ -129,7 +129,7 @@ def _stated(section: Section) -> Iterator[EditableCell]:
             yield replace(cell, written="")
 
 
-def _misnaming(register: Register, book: EditedWorkbook, session: Session, name: str) -> list[str]:
+def _file_name_conflicts(register: Register, book: EditedWorkbook, session: Session, name: str) -> list[str]:
     stem, days = Path(name).stem, {date.fromtimestamp(place.starts) for place in book.baseline.places}
     if book.baseline.is_term:  # its name may well give a range, or the day on which it was sent
         wrong_day = bool(re.fullmatch(r"[\d-]{10}( \(\d+\))?", stem)) and labels.names_another_day(stem, days)
@@ -145,7 +145,7 @@ def _misnaming(register: Register, book: EditedWorkbook, session: Session, name:
 
 
 def _located(register: Register, section: Section) -> Section:
-    """A sheet from another workbook keeps its session only if its title still gives that session's class and day."""
+    """Clear the session of a sheet from another workbook, unless its title still gives that class and day."""
     with suppress(AttendError):
         session = register.session(section.session or 0)
         fits = labels.fits_days(section.title.rpartition("·")[2], [session.day])
@@ -154,7 +154,7 @@ def _located(register: Register, section: Section) -> Section:
     return replace(section, session=None)
 
 
-def _is_news(register: Register, section: Section) -> bool:
+def _differs_from_register(register: Register, section: Section) -> bool:
     """Whether a sheet from another workbook says anything that the register does not."""
     lines = (
         {line.id: line for line in register.roll(register.session(section.session)).lines} if section.session else {}

@@ -11,7 +11,7 @@ from tui_attend.workspace import Workspace
 
 
 @dataclass
-class Record:
+class IndexEntry:
     stamp: str = ""
     written: str = ""
     """The digest of what tui-attend last wrote here."""
@@ -36,25 +36,25 @@ class WorkbookIndex:
     def __init__(self, workspace: Workspace, class_name: str) -> None:
         self._workspace = workspace
         path, self._old_path = index_files(workspace, class_name)
-        self._memo = JsonCache(path)
-        held = self._memo.held or JsonCache(self._old_path).held
+        self._cache = JsonCache(path)
+        held = self._cache.held or JsonCache(self._old_path).held
         with workspace.register() as register:
             if "newest" in held and _fingerprint(register, held["newest"][0]) != held["newest"]:
                 held = {}  # the register was restored, and gives out these numbers again
-        self.records: dict[str, Record] = {name: Record(*row) for name, row in held.get("records", {}).items()}
+        self.records: dict[str, IndexEntry] = {name: IndexEntry(*row) for name, row in held.get("records", {}).items()}
         self.due: set[str] = set(held.get("due", ()))
         """Names of workbooks that are behind the register."""
         self.edition: int | None = held.get("edition")
         """The class's newest event when `due` was last worked out."""
 
-    def record(self, name: str) -> Record:
-        return self.records.setdefault(name, Record())
+    def record(self, name: str) -> IndexEntry:
+        return self.records.setdefault(name, IndexEntry())
 
     def save(self) -> None:
         with self._workspace.register() as register:
             newest = _fingerprint(register, self.edition or 0)
         records = {name: astuple(record) for name, record in self.records.items()}
-        self._memo.save({"records": records, "due": sorted(self.due), "edition": self.edition, "newest": newest})
+        self._cache.save({"records": records, "due": sorted(self.due), "edition": self.edition, "newest": newest})
         with suppress(OSError):
             self._old_path.unlink()
             self._old_path.parent.rmdir()

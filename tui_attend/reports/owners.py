@@ -57,7 +57,7 @@ class FolderClaim:
 
 
 def read_claim(folder: Path) -> FolderClaim | None:
-    """None if there is none, or it is damaged. The folder's workbooks then tell whose it is."""
+    """Read a folder's owner file. None if it is missing or damaged; the workbooks then tell whose it is."""
     with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
         stored = json.loads((folder / CLAIM).read_bytes())
         return FolderClaim(
@@ -72,7 +72,7 @@ def write_claim(folder: Path, claim: FolderClaim) -> None:
 
 
 def _machine() -> str:
-    """Both names, since PCs made from one disk image often share one of them."""
+    """Identify this PC by its host name and machine ID, since PCs cloned from one disk often share one of them."""
     name = socket.gethostname()
     with suppress(OSError):
         name += Path("/etc/machine-id").read_text()

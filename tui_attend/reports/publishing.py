@@ -30,7 +30,7 @@ from tui_attend.reports.class_folders import (
 from tui_attend.reports.disputes import open_disputes
 from tui_attend.reports.edits import SyncResult, sessions_in, take_edits
 from tui_attend.reports.holds import hold_event
-from tui_attend.reports.index import Record, WorkbookIndex, digest
+from tui_attend.reports.index import IndexEntry, WorkbookIndex, digest
 from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks.reading import EditedWorkbook, cells_by_session, read_back
 from tui_attend.tabular import spreadsheets
@@ -101,7 +101,7 @@ def take_returned(workspace: Workspace, path: Path) -> SyncResult:
 
 
 def _sessions_of(register: Register, book: EditedWorkbook) -> list[Session]:
-    """A workbook may also hold sessions that a restore has taken back, so long as those were not edited."""
+    """Find a workbook's sessions in the register. Any that a restore took back must be unedited."""
     sessions = sessions_in(register, book.baseline)
     edited = {section.session for section in book.sections if section.edited and not section.stray}
     if not sessions or edited - {session.number for session in sessions}:
@@ -190,7 +190,7 @@ class _Publisher:
         return bool(taken.sessions)
 
     def write_due(self) -> None:
-        self._find_behind()
+        self._mark_outdated_as_due()
         for name in sorted(self._index.due):
             try:
                 self.write(name)
@@ -219,7 +219,7 @@ class _Publisher:
                 f"{remedy}It will be written later, or by `tui-attend report`.",
             ) from None
         # With no stamp, the next look compares the content: someone may have saved over it already.
-        index.records[path.name] = Record(written=digest(content), written_edition=edition)
+        index.records[path.name] = IndexEntry(written=digest(content), written_edition=edition)
         index.due.discard(name)
         self._result.written.append(str(path))
         return path
@@ -230,7 +230,7 @@ class _Publisher:
         return path.with_name(path.stem + self._own_suffix) if is_taken else path
 
     def _hold(self, register: Register, session: Session, event: Event, path: Path, source: str) -> SyncResult:
-        """Record a held workbook once, however often and under whatever name it comes back."""
+        """IndexEntry a held workbook once, however often and under whatever name it comes back."""
         for earlier in register.events(session.number):
             if earlier.detail.get("digest") == event.detail["digest"]:
                 return SyncResult(held=[earlier.number])
@@ -241,8 +241,8 @@ class _Publisher:
         event = replace(event, detail={**event.detail, "source": source, "kept": str(kept)})
         return SyncResult(disputed=[session], held=register.append(session.number, event))
 
-    def _find_behind(self) -> None:
-        """A process may have been killed between recording a mark and writing its workbook."""
+    def _mark_outdated_as_due(self) -> None:
+        """Queue the workbooks that are behind the register, as after a kill between a mark and its workbook."""
         index = self._index
         with self._workspace.register() as register:
             changed = register.days_changed_since(self._class_name, index.edition or 0)
@@ -272,7 +272,7 @@ class _Publisher:
             self._result.problems.append(error)
         record.stamp = seen
 
-    def _take_in_place(self, book: EditedWorkbook, path: Path, record: Record) -> None:
+    def _take_in_place(self, book: EditedWorkbook, path: Path, record: IndexEntry) -> None:
         edition, name = book.baseline.edition, path.name.replace(self._own_suffix, ".xlsx")
         with self._workspace.register() as register:
             private = is_private(self._workspace, self._folder)
@@ -286,9 +286,9 @@ class _Publisher:
             return
         # If the index was lost, the register still knows what this file has said before.
         is_unknown = not (record.written or record.read)
-        is_news = self.take(book, path, path.name, again=is_unknown or record.read_edition == edition)
+        has_changes = self.take(book, path, path.name, again=is_unknown or record.read_edition == edition)
         is_stale = bool(record.written) and edition != record.written_edition  # an older copy has taken its place
-        if is_stale or (is_news and self._is_published(name)):
+        if is_stale or (has_changes and self._is_published(name)):
             self._index.due.add(name)
         elif is_unknown:
             record.written_edition = edition

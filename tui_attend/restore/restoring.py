@@ -15,7 +15,7 @@ from tui_attend.backup.redaction import redact_setting
 from tui_attend.backup.unpacking import describe_backup, key_for, unpack
 from tui_attend.backup.writing import Backup, may_hold_photos, single_files, write_backup
 from tui_attend.errors import AttendError
-from tui_attend.files import locked, private_folder
+from tui_attend.files import locked, locked_or, private_folder
 from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
@@ -31,7 +31,7 @@ from tui_attend.people.privacy_log import (
 from tui_attend.people.rosters.id_history import IdHistory
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.people.withdrawals import readable_withdrawals, unfinished_erasures
-from tui_attend.privacy.erasure import alone_with_the_faces
+from tui_attend.privacy.erasure import exclusive_faces_lock
 from tui_attend.progress import Progress
 from tui_attend.reports.class_folders import reclaim_folders
 from tui_attend.reports.publishing import Postponed, write_day
@@ -85,7 +85,7 @@ def check_key(path: Path, typed: str) -> str | None:
 def restore(
     workspace: Workspace, path: Path, progress: Progress = lambda done, total: None, key: str | None = None
 ) -> Restored:
-    """The workspace may be damaged, or not exist yet. Nothing changes until the whole backup has been checked.
+    """Replace the workspace, which may be damaged or new, with a backup. Nothing changes until that is checked.
 
     If the backup's photos cannot be had, as without its `key`, those in the workspace stay as they are.
     """
@@ -98,11 +98,9 @@ def restore(
         raise AttendError(f"{cause} A restore could undo them, so nothing was changed.", HOW_TO_REPAIR)
     with ExitStack() as stack:
         private_folder(workspace.state)
-        try:
-            stack.enter_context(locked(workspace.session_lock, timeout=1))
-        except BlockingIOError:
-            raise AttendError("A session is running.", "Restore once it has ended, or stop it first.") from None
-        stack.enter_context(alone_with_the_faces(workspace))
+        running = AttendError("A session is running.", "Restore once it has ended, or stop it first.")
+        stack.enter_context(locked_or(running, workspace.session_lock, timeout=1))
+        stack.enter_context(exclusive_faces_lock(workspace))
         staged = Workspace(workspace.staging)
         shutil.rmtree(staged.root, ignore_errors=True)
         stack.callback(shutil.rmtree, staged.root, ignore_errors=True)
@@ -164,7 +162,7 @@ def _is_sound(workspace: Workspace) -> bool:
 
 
 def _why_no_photos(workspace: Workspace, backup: Copy, *, is_locked: bool) -> str:
-    """Empty if the backup's photos are to replace the workspace's."""
+    """Say why the backup's photos cannot replace the workspace's. Empty if they can."""
     if is_locked:
         return (
             "Photos and camera passwords were not restored, since they are encrypted. Any that were here are kept. "
@@ -251,7 +249,7 @@ def _erase_again(current: Workspace | None, staged: Workspace, erased: Collectio
 
 
 def _carry_safeguards(current: Workspace, staged: Workspace) -> None:
-    """What students were promised holds, even if the backup is from before it was set."""
+    """Keep the consent and retention settings that students were promised, even if the backup is older."""
     with suppress(AttendError, FileNotFoundError):
         settings = current.settings()
         if settings.require_consent:
@@ -294,7 +292,7 @@ def _swap_in(workspace: Workspace, staged: Workspace, *, sound: bool, photos: bo
 
 
 def _replace_contents(folder: Path, new: Path) -> None:
-    """The folder itself stays: it may be a link to another disk, or be watched."""
+    """Replace what is in `folder`. The folder itself stays: it may be a link to another disk, or be watched."""
     for entry in folder.iterdir():
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)

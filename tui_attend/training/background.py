@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class BackgroundTraining:
-    """Hands each result to `trained`, on the watcher's thread. `status` is a few words for a status line."""
+    """Retrains as files change, and calls `trained` on the watcher's thread. `status` suits a status line."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class BackgroundTraining:
         self._trainer: Trainer | None = None
         self._watcher = Watcher(workspace, self._train)
         self._stopping = False
-        self._unstudied: tuple[str, ...] = ()
+        self._unextracted: tuple[str, ...] = ()
         self.status = "checking"
         self.failure: str | None = None
 
@@ -56,12 +56,12 @@ class BackgroundTraining:
             # One class's folders cost little to scan, and after a failure earlier hints may not have been followed up.
             rescan = rescan or bool(self._class_name or self.failure)
             hurry = bool(self._class_name) and not self._trainer.learns_slowly
-            also = touched.union(self._unstudied[:FOLDERS_AT_A_TIME])
+            also = touched.union(self._unextracted[:FOLDERS_AT_A_TIME])
             training = self._trainer.train(settings, self._class_name, also, self._progress, rescan=rescan, hurry=hurry)
             self._trained(training)
-            if training.unstudied and (len(training.unstudied) < len(self._unstudied) or not self._unstudied):
+            if training.unstudied and (len(training.unstudied) < len(self._unextracted) or not self._unextracted):
                 self.poke()
-            self._unstudied = training.unstudied
+            self._unextracted = training.unstudied
             if training.out_of_reach:
                 self.status, self.failure = "waiting for faces/", f"faces/ is {OUT_OF_REACH}."
             else:

@@ -1,4 +1,4 @@
-"""What one engine has made of each photo. Derived from `faces/`, so a damaged cache is simply rebuilt."""
+"""The cache of each photo's sample for one engine. It derives from `faces/`, so a damaged one is rebuilt."""
 
 import io
 import os
@@ -59,19 +59,19 @@ class FolderSummary:
 def packed(sample: Sample) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, sample)
-    return _sealed(buffer.getvalue())
+    return _with_checksum(buffer.getvalue())
 
 
 def _unpacked(stored: object) -> Sample:
-    sample: Sample = np.load(io.BytesIO(_unsealed(stored)))
+    sample: Sample = np.load(io.BytesIO(_verified(stored)))
     return sample
 
 
-def _sealed(content: bytes) -> bytes:
+def _with_checksum(content: bytes) -> bytes:
     return content + zlib.crc32(content).to_bytes(4)
 
 
-def _unsealed(stored: object) -> bytes:
+def _verified(stored: object) -> bytes:
     # SQLite notices damage to its own structure, but not to a value.
     if not isinstance(stored, bytes) or zlib.crc32(stored[:-4]).to_bytes(4) != stored[-4:]:
         raise sqlite3.DatabaseError("a sample is damaged")
@@ -79,7 +79,7 @@ def _unsealed(stored: object) -> bytes:
 
 
 def signature(samples: Iterable[Sample]) -> Vector:
-    """A person's mean, short enough to compare thousands at once. It only ever draws up a shortlist."""
+    """Reduce a person's samples to a short vector, so that thousands can be compared at once for a shortlist."""
     mean = np.mean([unit(sample.reshape(-1, sample.shape[-1]).mean(axis=0)) for sample in samples], axis=0)
     if len(mean) > SIGNATURE:  # sums with random signs keep the angles between vectors, near enough
         signs = np.random.RandomState(0).choice([-1, 1], len(mean))
@@ -88,7 +88,7 @@ def signature(samples: Iterable[Sample]) -> Vector:
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
-    """As opposed to a disk that is full, read-only or busy, where starting afresh would not help."""
+    """Whether an error means a corrupt cache, and not a full, read-only or busy disk, where rebuilding is no help."""
     return not isinstance(error, sqlite3.OperationalError) or getattr(error, "sqlite_errorname", "") in (
         "SQLITE_ERROR",  # a table or column that should be there is not
         "",  # text that is not UTF-8
@@ -131,7 +131,7 @@ class SampleCache:
         return {os.fsdecode(name): CachedPhoto(*photo) for name, *photo in rows}
 
     def sample_of(self, digest: str) -> bytes:
-        """Empty if no usable photo has this content."""
+        """The packed sample of the photo with this digest, or empty bytes if there is none."""
         row = self._db.execute("SELECT sample FROM samples WHERE digest = ?", (digest,)).fetchone()
         return row[0] if row else b""
 
@@ -151,7 +151,7 @@ class SampleCache:
         return [(os.fsdecode(folder), os.fsdecode(name), problem) for folder, name, problem in rows]
 
     def signatures(self) -> dict[str, Vector]:
-        """By folder."""
+        """Each folder's signature."""
         rows = self._db.execute("SELECT folder, signature FROM signatures")
         return {os.fsdecode(folder): np.frombuffer(stored, np.float16).astype(np.float32) for folder, stored in rows}
 
@@ -159,7 +159,7 @@ class SampleCache:
         """The mean description in one person's folders. None if another process has just dropped them."""
         query = "SELECT mean FROM means WHERE folder = ?"
         rows = [stored for folder in folders for (stored,) in self._db.execute(query, (os.fsencode(folder),))]
-        means = [np.frombuffer(_unsealed(stored), np.float16) for stored in rows]  # np.load is slow for thousands
+        means = [np.frombuffer(_verified(stored), np.float16) for stored in rows]  # np.load is slow for thousands
         return np.asarray(np.mean(means, axis=0, dtype=np.float32)) if means else None
 
     def owners(self) -> dict[str, str]:
@@ -178,14 +178,14 @@ class SampleCache:
         """Folders that have changed since they were last compared with everyone's."""
         return [os.fsdecode(folder) for (folder,) in self._db.execute("SELECT folder FROM uncompared")]
 
-    def twins(self) -> list[tuple[str, str]]:
+    def duplicates(self) -> list[tuple[str, str]]:
         """Pairs of folders that seem to show one face."""
         return [(os.fsdecode(a), os.fsdecode(b)) for a, b in self._db.execute("SELECT one, other FROM twins")]
 
-    def compared(self, folders: Iterable[str], twins: Iterable[tuple[str, str]]) -> None:
+    def compared(self, folders: Iterable[str], duplicates: Iterable[tuple[str, str]]) -> None:
         with self._db:
             self._db.executemany("DELETE FROM uncompared WHERE folder = ?", [(os.fsencode(f),) for f in folders])
-            pairs = [(os.fsencode(one), os.fsencode(other)) for one, other in twins]
+            pairs = [(os.fsencode(one), os.fsencode(other)) for one, other in duplicates]
             self._db.executemany("INSERT OR IGNORE INTO twins VALUES (?, ?)", pairs)
 
     def store(self, folder: str, fingerprint: str, photos: dict[str, CachedPhoto]) -> None:
@@ -197,7 +197,7 @@ class SampleCache:
             if usable:
                 samples = [_unpacked(sample) for _, sample in usable]
                 short, mean = signature(samples).astype(np.float16), mean_description(samples).astype(np.float16)
-                self._db.execute("INSERT INTO means VALUES (?, ?)", (key, _sealed(mean.tobytes())))
+                self._db.execute("INSERT INTO means VALUES (?, ?)", (key, _with_checksum(mean.tobytes())))
                 self._db.execute("INSERT INTO signatures VALUES (?, ?)", (key, short.tobytes()))
                 self._db.execute("INSERT INTO uncompared VALUES (?)", (key,))
             self._db.executemany(

@@ -18,10 +18,10 @@ from tui_attend.vision.gallery import Gallery
 SHORTLIST = 3
 STANDS_OUT = 0.15
 """How far a suspect's cosine must lie above that of the nearest person who is not on the shortlist."""
-LINE_UP = 24
+BATCH_SIZE = 24
 """How many folders the engine judges at once. Bystanders make up the number, to teach it how people differ."""
-BEYOND_DOUBT = 0.85
-"""An engine that takes minutes to learn a line-up is not asked. For it, signatures must agree this well."""
+SURE_DUPLICATE = 0.85
+"""An engine that takes minutes to learn a batch is not asked. For it, signatures must agree this well."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Resemblance:
 
 class DuplicateFinder:
     def __init__(self, cache: SampleCache, engine: Engine, owners: Mapping[str, str]) -> None:
-        """`owners` go by folder."""
+        """`owners` maps each face folder to its owner's ID."""
         self._cache, self._engine, self._owners = cache, engine, owners
         self._slow = isinstance(engine.matcher, SlowLearner)
 
     def known(self) -> set[tuple[str, str]]:
-        """Pairs of IDs, each in order."""
-        pairs = ({self._owners.get(one), self._owners.get(other)} for one, other in self._cache.twins())
+        """The pairs of IDs found so far to show one face, each pair sorted."""
+        pairs = ({self._owners.get(one), self._owners.get(other)} for one, other in self._cache.duplicates())
         return {(min(ids), max(ids)) for pair in pairs if len(ids := [id for id in pair if id]) == 2}
 
     def search(self) -> None:
@@ -47,22 +47,22 @@ class DuplicateFinder:
         if not (changed := self._cache.uncompared()):
             return
         everyone = _Signatures(self._cache, self._owners)
-        least = BEYOND_DOUBT if self._slow else -math.inf
+        least = SURE_DUPLICATE if self._slow else -math.inf
         suspects = {
             (min(folder, other), max(folder, other))
             for folder in changed
             if folder in everyone.by_folder
             for other in everyone.standing_out(everyone.by_folder[folder], least, apart_from=[folder])
         }
-        twins = sorted(suspects) if self._slow else self._confirmed(sorted(suspects), everyone.by_folder)
-        self._cache.compared(changed, twins)
+        duplicates = sorted(suspects) if self._slow else self._confirmed(sorted(suspects), everyone.by_folder)
+        self._cache.compared(changed, duplicates)
 
     def resemblance(self, person: str, samples: Sequence[Sample], descriptions: Sequence[Vector]) -> Resemblance:
         """How new photos of `person` compare with those already enrolled. Most of them must agree."""
         everyone = _Signatures(self._cache, self._owners)
         if self._slow:
             own_folders = [folder for folder, owner in self._owners.items() if owner == person]
-            suspects = everyone.standing_out(signature(samples), BEYOND_DOUBT, apart_from=own_folders)
+            suspects = everyone.standing_out(signature(samples), SURE_DUPLICATE, apart_from=own_folders)
             return Resemblance(self._owners[suspects[0]] if suspects else None, False)
         ids = {person, *(self._owners[folder] for folder in everyone.nearest(signature(samples))[0][:SHORTLIST])}
         folders = {id: [folder for folder in everyone.by_folder if self._owners[folder] == id] for id in sorted(ids)}
@@ -77,11 +77,11 @@ class DuplicateFinder:
         return Resemblance(max(others, key=by_id.__getitem__, default=None), own is not None and own < limits.review)
 
     def _confirmed(self, suspects: list[tuple[str, str]], everyone: Collection[str]) -> list[tuple[str, str]]:
-        twins = []
-        for start in range(0, len(suspects), LINE_UP // 2):
-            folders = sorted({folder for pair in suspects[start : start + LINE_UP // 2] for folder in pair})
-            twins += self._fit({folder: [folder] for folder in folders}, everyone).look_alikes
-        return twins
+        duplicates = []
+        for start in range(0, len(suspects), BATCH_SIZE // 2):
+            folders = sorted({folder for pair in suspects[start : start + BATCH_SIZE // 2] for folder in pair})
+            duplicates += self._fit({folder: [folder] for folder in folders}, everyone).look_alikes
+        return duplicates
 
     def _fit(self, people: Mapping[str, list[str]], everyone: Iterable[str]) -> Gallery:
         chosen = {self._owners[folder] for folders in people.values() for folder in folders}
@@ -89,7 +89,7 @@ class DuplicateFinder:
         return Gallery.fit(
             self._engine,
             {name: self._cache.samples(folders) for name, folders in people.items()},
-            [self._cache.samples([folder]) for folder in bystanders[: max(LINE_UP - len(people), 0)]],
+            [self._cache.samples([folder]) for folder in bystanders[: max(BATCH_SIZE - len(people), 0)]],
         )
 
 

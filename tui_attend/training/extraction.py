@@ -23,7 +23,7 @@ from tui_attend.vision.stills import study
 LARGEST_PHOTO_FILE = 100_000_000
 THREADS = min(os.cpu_count() or 1, 4)
 _PHOTOS_AHEAD = 64
-_AGAIN = "again"
+_RETRY = "again"
 """In place of a stamp, for a failure that says nothing about the photo. The next training tries it again."""
 
 
@@ -52,7 +52,7 @@ class SampleExtractor:
         self._under_way: dict[str, Future[CachedPhoto]] = {}
         self.studied = 0
 
-    def study_folders(self, changed: dict[str, dict[str, str]], progress: Progress) -> None:
+    def extract_folders(self, changed: dict[str, dict[str, str]], progress: Progress) -> None:
         """Bring the cache up to date with these folders, given as the stamps of their files."""
         total, done = sum(map(len, changed.values())), 0
         waiting: deque[tuple[str, dict[str, CachedPhoto | Future[CachedPhoto]]]] = deque()
@@ -66,7 +66,7 @@ class SampleExtractor:
                     for name, photo in pending.items():
                         result = photo.result() if isinstance(photo, Future) else photo
                         photos[name] = (
-                            result if result.stamp == _AGAIN else replace(result, stamp=changed[oldest][name])
+                            result if result.stamp == _RETRY else replace(result, stamp=changed[oldest][name])
                         )
                         self._under_way.pop(result.digest, None)
                         done += 1
@@ -91,32 +91,32 @@ class SampleExtractor:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
         except OSError as error:
             return CachedPhoto(
-                stamp if isinstance(error, PermissionError) else _AGAIN, "", f"unreadable: {error.strerror}"
+                stamp if isinstance(error, PermissionError) else _RETRY, "", f"unreadable: {error.strerror}"
             )
         if sample := self._cache.sample_of(digest):
             return CachedPhoto(stamp, digest, sample=sample)
         if digest not in self._under_way:
             self.studied += 1
-            self._under_way[digest] = pool.submit(self._study, path, stamp, digest)
+            self._under_way[digest] = pool.submit(self._extract, path, stamp, digest)
         return self._under_way[digest]
 
-    def _study(self, path: Path, stamp: str, digest: str) -> CachedPhoto:
+    def _extract(self, path: Path, stamp: str, digest: str) -> CachedPhoto:
         if not hasattr(self._thread, "engine"):
             self._thread.engine = self._load_engine()
         try:
             photo = CachedPhoto(stamp, digest, sample=packed(study(self._thread.engine, path)))
         except UnusablePhoto as error:
             passing = isinstance(error.__cause__, MemoryError) or getattr(error.__cause__, "errno", None)
-            photo = CachedPhoto(_AGAIN if passing else stamp, digest, error.cause)
+            photo = CachedPhoto(_RETRY if passing else stamp, digest, error.cause)
         # Or another file's face would be remembered under this one's digest.
         with suppress(OSError):
             if stamp_of(path.stat()) == stamp:
                 return photo
-        return CachedPhoto(_AGAIN, digest, "changed while it was read")
+        return CachedPhoto(_RETRY, digest, "changed while it was read")
 
 
 def _without_copies(photos: dict[str, CachedPhoto]) -> dict[str, CachedPhoto]:
-    """Fifteen copies of one photo are one pose."""
+    """Flag each exact copy of another photo, so that fifteen copies count as one pose."""
     originals: dict[str, str] = {}
     for name in sorted(photos, key=lambda name: (len(name), name)):
         photo = photos[name]

@@ -37,7 +37,7 @@ def with_other_classes(
 def _most_alike_first(
     cache: SampleCache, enrolled: Mapping[str, Enrolled], members: list[str], others: list[str]
 ) -> list[str]:
-    """Every member's nearest, then every member's second nearest, and so on."""
+    """Order `others` by likeness: every member's nearest, then every member's second nearest, and so on."""
     signatures = cache.signatures()
     blank = np.zeros_like(next(iter(signatures.values())))
     vectors = np.stack([signatures.get(enrolled[person].folders[0], blank) for person in members + others])

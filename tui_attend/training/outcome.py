@@ -37,12 +37,12 @@ class Training:
     """`faces/` is on a share that has gone, so this is what had been learnt before."""
 
     @cached_property
-    def _twins(self) -> dict[str, list[str]]:
-        twins = defaultdict(list)
+    def _look_alikes_of(self) -> dict[str, list[str]]:
+        alike = defaultdict(list)
         for one, other in self.look_alikes:
-            twins[one].append(other)
-            twins[other].append(one)
-        return twins
+            alike[one].append(other)
+            alike[other].append(one)
+        return alike
 
     def why_unmarkable(self, person: str) -> str | None:
         if person in self.unlearnt:
@@ -53,8 +53,8 @@ class Training:
         """What to show beside this person wherever they are listed. Empty when all is well."""
         if why := self.why_unmarkable(person):
             return why
-        if twins := self._twins.get(person):
-            return f"looks like {', '.join(twins)}"
+        if alike := self._look_alikes_of.get(person):
+            return f"looks like {', '.join(alike)}"
         if person in self.mixed:
             return "photos look like two people"
         return f"{self.poses[person]}/{self.poses_needed} poses" if self.poses[person] < self.poses_needed else ""

@@ -23,7 +23,7 @@ def purge(workspace: Workspace, *people: Student) -> None:
     """Remove their face folders, undo copies, index lines, cached samples, and every model that learnt from them.
 
     They need not be on a roster any more. After an interruption, calling it again finishes the job.
-    If `faces/` is out of reach, all else goes now, and `finish_erasures` takes their folders once it is back.
+    If `faces/` is out of reach, all else goes now, and `purge_unfinished` takes their folders once it is back.
     """
     going = {person.id: person for person in people}
     found = find_folders(workspace.faces, (read_directory(workspace).everyone | going).values())
@@ -42,7 +42,7 @@ def purge(workspace: Workspace, *people: Student) -> None:
         keep_in_index(workspace.faces, _others(found.owners, going))
 
 
-def finish_erasures(workspace: Workspace) -> None:
+def purge_unfinished(workspace: Workspace) -> None:
     """Purge those whose erasure is unfinished, if `faces/` is in reach."""
     if unfinished_erasures(workspace) and not workspace.faces_out_of_reach():
         with locked(workspace.erasing_lock, timeout=600):  # several may train at once
@@ -58,7 +58,7 @@ def _others(owners: Mapping[str, str], people: Collection[str]) -> set[str]:
 
 
 def _purge_cache(folder: Path, people: Collection[str], owners: Mapping[str, str] | None) -> None:
-    """Keeps only what is known to be other people's, since a person's folder may once have had another name.
+    """Delete all that is not known to be other people's, since a person's folder may have had another name.
 
     Without `owners`, by folder, it goes by those that the cache remembers.
     """

@@ -20,11 +20,11 @@ from tui_attend.settings import Settings
 from tui_attend.training.cache import SampleCache, is_damage
 from tui_attend.training.duplicates import DuplicateFinder, Resemblance
 from tui_attend.training.extraction import SampleExtractor, fingerprint, folder_fingerprint
-from tui_attend.training.galleries import Enrolled, Galleries, Recipe
+from tui_attend.training.galleries import Enrolled, Galleries, GalleryManifest
 from tui_attend.training.index import refresh_index
 from tui_attend.training.other_classes import with_other_classes
 from tui_attend.training.outcome import OUT_OF_REACH, Training
-from tui_attend.training.purging import finish_erasures
+from tui_attend.training.purging import purge_unfinished
 from tui_attend.vision.engine import SlowLearner
 from tui_attend.vision.engines import load_engine
 from tui_attend.vision.faces import Sample, Vector
@@ -39,7 +39,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _FolderScan:
     rosters: Rosters
     found: FaceFolders
     barred: dict[str, str]
@@ -50,7 +50,7 @@ class _Survey:
     """`faces/` cannot be read, so the folders are those that the cache remembers."""
 
     @classmethod
-    def of(cls, workspace: Workspace, settings: Settings, cache: SampleCache) -> "_Survey":
+    def of(cls, workspace: Workspace, settings: Settings, cache: SampleCache) -> "_FolderScan":
         sync_rosters(workspace)  # the watcher's calls come here straight from an edit
         directory, erased = read_directory(workspace, settings), unfinished_erasures(workspace)
         current, everyones = directory.current, directory.face_folders
@@ -69,8 +69,8 @@ class _Survey:
         return cls(directory.rosters, found, directory.barred, owners, labels, out_of_reach)
 
 
-class _Meter:
-    """One scale for photos and then galleries. It stays silent unless there is work."""
+class _ProgressScale:
+    """Reports extracting photos and then fitting galleries as one progress bar, only if there is work."""
 
     def __init__(self, progress: Progress, photos: int, galleries: int) -> None:
         self._progress, self._photos, self._total = progress, photos, photos + galleries
@@ -89,7 +89,7 @@ class _Meter:
 
 
 class Trainer:
-    """For one thread at a time."""
+    """Keeps one engine's sample cache and galleries up to date. For one thread at a time."""
 
     def __init__(self, workspace: Workspace, engine_name: str) -> None:
         require_models(engine_name)
@@ -109,7 +109,7 @@ class Trainer:
         rescan: bool = True,
         hurry: bool = False,
     ) -> Training:
-        """Study what has changed, and fit every class's gallery, or only one class's and return it.
+        """Extract samples from changed photos, and fit every class's gallery, or only one class's and return it.
 
         Without `rescan`, a folder that has been studied and is not in `also` is taken to be unchanged.
         In a `hurry`, other classes' folders are left as the cache has them unless they are in `also`, and an engine
@@ -128,16 +128,16 @@ class Trainer:
         """Compare photos that have not been saved with everyone's. Nothing of them is stored."""
 
         def compare(cache: SampleCache) -> Resemblance:
-            survey = _Survey.of(self._workspace, settings, cache)
-            scope = {*(survey.owners.keys() - cache.folders().keys()), *survey.found.by_person.get(person, [])}
-            self._study(cache, survey, self._changed(cache, survey, scope), progress)
-            return DuplicateFinder(cache, self.engine, survey.owners).resemblance(person, samples, descriptions)
+            scan = _FolderScan.of(self._workspace, settings, cache)
+            scope = {*(scan.owners.keys() - cache.folders().keys()), *scan.found.by_person.get(person, [])}
+            self._extract(cache, scan, self._changed(cache, scan, scope), progress)
+            return DuplicateFinder(cache, self.engine, scan.owners).resemblance(person, samples, descriptions)
 
         return self._with_cache(compare)
 
     def _with_cache(self, work: Callable[[SampleCache], Result]) -> Result:
         with locked(self._workspace.faces_lock, timeout=600, shared=True):
-            finish_erasures(self._workspace)
+            purge_unfinished(self._workspace)
             try:
                 with closing(SampleCache(self._folder)) as cache:
                     return work(cache)
@@ -159,22 +159,22 @@ class Trainer:
         hurry: bool,
     ) -> Training:
         remove_expired_undo_copies(self._workspace)
-        survey = _Survey.of(self._workspace, settings, cache)
-        rosters, owners, slow = survey.rosters, survey.owners, self.learns_slowly
+        scan = _FolderScan.of(self._workspace, settings, cache)
+        rosters, owners, slow = scan.rosters, scan.owners, self.learns_slowly
         classes = {class_name: rosters.students(class_name)} if class_name else rosters.classes
         members = {name: [student.id for student in students] for name, students in classes.items()}
         in_scope = {id for ids in members.values() for id in ids} if hurry or slow else rosters.people
         trusted = {} if rescan else cache.folders()
         scope = {f for f, person in owners.items() if f in also or (person in in_scope and f not in trusted)}
-        unstudied = self._unstudied(cache, survey, owners.keys() - scope) if hurry and not slow else []
+        unstudied = self._unextracted(cache, scan, owners.keys() - scope) if hurry and not slow else []
 
-        changed = self._changed(cache, survey, sorted(scope))
+        changed = self._changed(cache, scan, sorted(scope))
         fitting = len(members) * (SLOW_GALLERY_WORK if slow else GALLERY_WORK)
-        meter = _Meter(progress, sum(map(len, changed.values())), fitting)
-        studied = self._study(cache, survey, changed, meter.studied)
-        poses, enrolled = self._enrolled(cache, survey)
-        state = fingerprint([(survey.labels[id], one.folders, one.fingerprint) for id, one in enrolled.items()])
-        labels = {folder: survey.labels[person] for folder, person in owners.items()}
+        scale = _ProgressScale(progress, sum(map(len, changed.values())), fitting)
+        studied = self._extract(cache, scan, changed, scale.studied)
+        poses, enrolled = self._enrolled(cache, scan)
+        state = fingerprint([(scan.labels[id], one.folders, one.fingerprint) for id, one in enrolled.items()])
+        labels = {folder: scan.labels[person] for folder, person in owners.items()}
         unwritten = []
         try:
             if not self._workspace.faces_out_of_reach():  # an index in a bare mount point would pass for the share
@@ -182,38 +182,35 @@ class Trainer:
         except OSError as error:  # only other programs read it, so a read-only faces/ stops no lesson
             unwritten = [Problem(f"faces/{INDEX}", f"not written: {error.strerror}")]
 
-        galleries, twins = (
-            Galleries(self._folder, cache, self.load_engine, enrolled),
-            DuplicateFinder(cache, self.engine, owners),
-        )
+        galleries = Galleries(self._folder, cache, self.load_engine, enrolled)
+        duplicates = DuplicateFinder(cache, self.engine, owners)
         gallery, unlearnt = None, set[str]()
-        twins.search()
+        duplicates.search()
         if class_name:
             last = galleries.load_outdated(class_name, members[class_name]) if hurry and slow else None
-            gallery, unlearnt = last or (galleries.load(class_name, members[class_name], meter.fitted), unlearnt)
+            gallery, unlearnt = last or (galleries.load(class_name, members[class_name], scale.fitted), unlearnt)
             if not slow:
-                gallery = with_other_classes(gallery, self.engine, cache, enrolled, twins.known())
-            fits: Sequence[Gallery | Recipe] = [gallery]
+                gallery = with_other_classes(gallery, self.engine, cache, enrolled, duplicates.known())
+            fits: Sequence[Gallery | GalleryManifest] = [gallery]
         else:
-            fits = galleries.refresh(members, meter.fitted)
+            fits = galleries.refresh(members, scale.fitted)
             galleries.keep_only(list(members))
-            if not survey.out_of_reach:
+            if not scan.out_of_reach:
                 self._remove_other_engines_caches()
         problems = [
             *(Problem(f"rosters/{name}", str(error)) for name, error in rosters.broken.items()),
-            *survey.found.problems,
+            *scan.found.problems,
             *unwritten,
             *(Problem(f"faces/{f}/{name}", why, owners[f]) for f, name, why in cache.passed_over() if f in owners),
         ]
-        meter.finish()
-        needed = settings.poses_needed
-        alike = sorted({pair for fit in fits for pair in fit.look_alikes} | twins.known())
+        scale.finish()
+        alike = sorted({pair for fit in fits for pair in fit.look_alikes} | duplicates.known())
         mixed = frozenset(person for fit in fits for person in fit.mixed)
         return Training(
             rosters,
             poses,
-            needed,
-            survey.barred,
+            settings.poses_needed,
+            scan.barred,
             problems,
             alike,
             studied,
@@ -221,49 +218,49 @@ class Trainer:
             frozenset(unlearnt),
             mixed,
             tuple(unstudied),
-            survey.out_of_reach,
+            scan.out_of_reach,
         )
 
-    def _unstudied(self, cache: SampleCache, survey: _Survey, folders: set[str]) -> list[str]:
+    def _unextracted(self, cache: SampleCache, scan: _FolderScan, folders: set[str]) -> list[str]:
         """Those of `folders` that may hold a face which the cache knows nothing of."""
         known = cache.folders()
         faceless = [folder for folder in folders & known.keys() if not known[folder].poses]
-        return sorted(folders - known.keys() | self._changed(cache, survey, faceless).keys())
+        return sorted(folders - known.keys() | self._changed(cache, scan, faceless).keys())
 
-    def _changed(self, cache: SampleCache, survey: _Survey, folders: Collection[str]) -> dict[str, dict[str, str]]:
+    def _changed(self, cache: SampleCache, scan: _FolderScan, folders: Collection[str]) -> dict[str, dict[str, str]]:
         """The stamps of the files in each of `folders` that differs from the cache."""
         known, faces = cache.folders(), str(self._workspace.faces)
-        listed = ((folder, list_files(f"{faces}/{folder}")) for folder in folders if not survey.out_of_reach)
+        listed = ((folder, list_files(f"{faces}/{folder}")) for folder in folders if not scan.out_of_reach)
         changed = {f: ls for f, ls in listed if f not in known or known[f].fingerprint != folder_fingerprint(ls)}
         # A share that went during the listing made its folders look empty.
         return {} if self._workspace.faces_out_of_reach() else changed
 
-    def _study(
-        self, cache: SampleCache, survey: _Survey, changed: dict[str, dict[str, str]], progress: Progress
+    def _extract(
+        self, cache: SampleCache, scan: _FolderScan, changed: dict[str, dict[str, str]], progress: Progress
     ) -> int:
-        known, owners, present = cache.folders(), survey.owners, self._workspace.faces.is_dir()
-        if present and not survey.out_of_reach:
+        known, owners, present = cache.folders(), scan.owners, self._workspace.faces.is_dir()
+        if present and not scan.out_of_reach:
             cache.remember_owners(owners)
         extractor = SampleExtractor(self._workspace.faces, cache, self.load_engine)
-        extractor.study_folders({folder: files for folder, files in changed.items() if folder in owners}, progress)
+        extractor.extract_folders({folder: files for folder, files in changed.items() if folder in owners}, progress)
         # Only now, so that a renamed folder finds its samples under the old name. So does a `faces/` that is replaced.
-        gone = known.keys() - owners.keys() if present or survey.out_of_reach else ()
+        gone = known.keys() - owners.keys() if present or scan.out_of_reach else ()
         if gone or changed.keys() & known.keys():
             cache.drop(gone)
         return extractor.studied
 
-    def _enrolled(self, cache: SampleCache, survey: _Survey) -> tuple[dict[str, int], dict[str, Enrolled]]:
+    def _enrolled(self, cache: SampleCache, scan: _FolderScan) -> tuple[dict[str, int], dict[str, Enrolled]]:
         """Everyone's number of poses, and those who have any."""
-        summaries = {folder: summary for folder, summary in cache.folders().items() if folder in survey.owners}
-        poses, enrolled = dict.fromkeys(survey.rosters.people, 0), {}
-        for person, folders in survey.found.by_person.items():
+        summaries = {folder: summary for folder, summary in cache.folders().items() if folder in scan.owners}
+        poses, enrolled = dict.fromkeys(scan.rosters.people, 0), {}
+        for person, folders in scan.found.by_person.items():
             if usable := [folder for folder in folders if folder in summaries and summaries[folder].poses]:
                 poses[person] = sum(summaries[folder].poses for folder in usable)
                 enrolled[person] = Enrolled(usable, "".join(summaries[folder].fingerprint for folder in usable))
         return poses, enrolled
 
     def _remove_other_engines_caches(self) -> None:
-        """Nothing keeps them current, so they would hold on to deleted faces."""
+        """Delete other engines' caches, which nothing updates and so would keep deleted faces."""
         if not is_locked(self._workspace.session_lock):  # a session keeps the engine that it started with
             for other in self._workspace.cache.iterdir():
                 if other.is_dir() and other != self._folder:

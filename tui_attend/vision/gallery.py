@@ -77,7 +77,7 @@ class OtherClasses:
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Holds no engine, so it may pass between threads."""
+    """A class's trained model and its members. It holds no engine, so it may pass between threads."""
 
     people: tuple[str, ...]
     """The members of the class. Nobody else is ever named."""
@@ -95,7 +95,7 @@ class Gallery:
         outsiders: Sequence[Sequence[Sample]] = (),
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "Gallery":
-        """People without samples are left out. Only a slow learner reports `progress`."""
+        """Train on these people, leaving out those without samples. Only a slow learner reports `progress`."""
         ids = tuple(person for person, samples in people.items() if len(samples))
         if not ids:
             return cls((), [], [], {})
@@ -146,7 +146,7 @@ class Gallery:
         return replace(self, other_classes=rivals)
 
     def match(self, engine: Engine, embedding: Vector) -> Match | None:
-        """None if the gallery is empty."""
+        """Find the member whom an embedding fits best. None if the gallery is empty."""
         if not self.people:
             return None
         limits, uncapped = engine.thresholds, engine.matcher.score(self.model, embedding)

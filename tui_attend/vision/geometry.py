@@ -20,7 +20,7 @@ def similarity(source: tuple[float, float], target: tuple[float, float], scale: 
 
 
 def resample(image: Image, transform: Transform, size: tuple[int, int], *, smooth: bool = False) -> Image:
-    """The view, black beyond the picture. A plain warp that shrinks keeps noise and aliases, so this averages first.
+    """Warp a picture into a view, black beyond its edge. It averages before shrinking, to avoid noise and aliasing.
 
     `smooth` enlarges with cubic interpolation, which keeps more of a tiny face.
     """
@@ -43,7 +43,7 @@ def resample(image: Image, transform: Transform, size: tuple[int, int], *, smoot
 
 
 def halve(image: Image) -> Image:
-    """Averaging by exactly two is many times faster in OpenCV than by any other factor."""
+    """Halve a picture's size. OpenCV averages by exactly two many times faster than by any other factor."""
     height, width = image.shape[0] // 2, image.shape[1] // 2
     return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 

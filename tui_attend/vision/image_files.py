@@ -36,7 +36,7 @@ _FORMATS = ["JPEG", "PNG", "PPM", "GIF", "BMP", "TIFF", "WEBP", "AVIF"]
 
 
 def read_photo(path: Path, *, portrait: bool = False) -> Image:
-    """BGR at full size, turned as its EXIF data says. The content decides the format, whatever the suffix.
+    """Read a photo as BGR, turned as its EXIF data says. The content decides the format, whatever the suffix.
 
     A `portrait` is shrunk for as long as its shorter side keeps `PORTRAIT_SIDE` pixels.
     """

@@ -28,7 +28,7 @@ UNNAMED = (255, 140, 60)  # blue, which shows on a black and white photo too
 
 
 def study(engine: Engine, path: Path) -> Sample:
-    """What the engine keeps of an enrolment photo. Raises UnusablePhoto with the reason."""
+    """Extract the engine's sample from an enrolment photo. Raises UnusablePhoto with the reason."""
     return study_image(engine, read_photo(path, portrait=True))
 
 
@@ -50,7 +50,7 @@ def upright_portrait(engine: Engine, image: Image) -> tuple[Image, Face]:
     """
     side, faces = math.sqrt(image.shape[0] * image.shape[1]), _portrait_search(engine, image)
     widest = max((face.box.width for face in faces if abs(face.roll) <= MOST_LEAN), default=0)
-    best, conviction = image, AS_SAVED * _conviction(faces)
+    best, evidence = image, AS_SAVED * _upright_evidence(faces)
     for turn in TURNS:
         if any(f.confidence >= SURE and abs(f.roll) <= MOST_LEAN and f.box.width >= PORTRAIT * side for f in faces):
             break
@@ -60,8 +60,8 @@ def upright_portrait(engine: Engine, image: Image) -> tuple[Image, Face]:
             found = engine.detector.detect(turned, min(smallest, widest), max(image.shape))
         else:
             found = _portrait_search(engine, turned)
-        if _conviction(found) > conviction:
-            best, faces, conviction = turned, found, _conviction(found)
+        if _upright_evidence(found) > evidence:
+            best, faces, evidence = turned, found, _upright_evidence(found)
     return best, _most_prominent(best, faces)
 
 
@@ -75,7 +75,7 @@ def _portrait_search(engine: Engine, image: Image) -> list[Face]:
     return _search(engine, image, PORTRAIT) or _search(engine, image, SNAPSHOT) or _search(engine, image, CLOSE_UP)
 
 
-def _conviction(faces: list[Face]) -> float:
+def _upright_evidence(faces: list[Face]) -> float:
     """How strongly these finds suggest that a photo is the right way up. False ones tend to be unsure and small."""
     odds = (f.box.width**0.4 / max(1 - f.confidence, 0.05) / (1 if abs(f.roll) <= MOST_LEAN else 2) for f in faces)
     return float(max(odds, default=0))
@@ -97,7 +97,7 @@ def _most_prominent(image: Image, faces: list[Face]) -> Face:
 
 
 def identify(engine: Engine, gallery: Gallery, image: Image) -> list[FaceInView]:
-    """Every face, from left to right. With no second frame to agree, a name has a threshold of its own."""
+    """Name every face in a photo, from left to right. With no second frame to agree, the threshold is stricter."""
     faces = sorted(_search(engine, image, CROWD), key=lambda face: face.box.x)
     matches = [_match(engine, gallery, image, face) for face in faces]
     limits = engine.thresholds

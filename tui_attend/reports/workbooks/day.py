@@ -50,8 +50,8 @@ def _word(line: Line) -> str:
     return _WORDS[line.status] if line.confirmed else _UNCONFIRMED
 
 
-def _status_look(line: Line) -> CellFormat:
-    return pages.STATUS_LOOKS[line.status] if line.confirmed else pages.UNCONFIRMED_LOOK
+def _status_format(line: Line) -> CellFormat:
+    return pages.STATUS_FORMATS[line.status] if line.confirmed else pages.UNCONFIRMED_FORMAT
 
 
 def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], disputes: Sequence[Dispute]) -> None:
@@ -72,8 +72,8 @@ def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], dispute
         if names := [isolated(line.name) + (f" ({line.id})" if bearers[line.name] > 1 else "") for line in lines]:
             more = len(names) - _MOST_NAMES_ABOVE
             rest = f"; and {more} more below" if more > 0 else ""
-            look = _status_look(lines[0]) | {"bg_color": "#FFFFFF"}
-            page.line(f"{label}: {'; '.join(names[:_MOST_NAMES_ABOVE])}{rest}", look)
+            cell_format = _status_format(lines[0]) | {"bg_color": "#FFFFFF"}
+            page.line(f"{label}: {'; '.join(names[:_MOST_NAMES_ABOVE])}{rest}", cell_format)
     if warnings := roll.warnings():
         page.line(" ".join(warnings), pages.ASIDE)
     if disputes:
@@ -89,22 +89,22 @@ def _list_students(page: SheetWriter, roll: Roll) -> None:
     page.add_row(_HEADINGS, [pages.HEADER | {"indent": int(heading == layout.ARRIVED)} for heading in _HEADINGS])
     for line in roll.lines:
         values = (line.id, line.name, _word(line), _time_of_day(line.arrived), line.how, line.note)
-        page.add_row(values, _looks(line))
+        page.add_row(values, _row_formats(line))
     page.keep_header(header)
     status = _HEADINGS.index(layout.STATUS)
     page.take_statuses((header + 1, status, page.row - 1, status), _WORDS, _UNCONFIRMED)
 
 
-def _looks(line: Line) -> list[CellFormat]:
+def _row_formats(line: Line) -> list[CellFormat]:
     name = pages.TEXT | {"bold": line.status is Status.ABSENT and line.confirmed}  # also stands out in black and white
-    status = pages.TEXT | _status_look(line)
+    status = pages.TEXT | _status_format(line)
     # Excel shows a long note as #### in a cell that is formatted as text.
     note = pages.TEXT if len(line.note) < 256 else pages.CELL
     return [pages.TEXT, name, status, pages.CELL | {"num_format": "hh:mm:ss", "indent": 1}, pages.TEXT, note]
 
 
 def _time_of_day(moment: float | None) -> float | None:
-    """As a share of the day, which is how spreadsheets hold it."""
+    """Convert a time to a fraction of the day, which is how spreadsheets hold it."""
     if moment is None:
         return None
     local = datetime.fromtimestamp(moment)

@@ -32,7 +32,7 @@ def fits_days(text: str, days: Collection[date]) -> list[bool]:
 
 
 def names_another_day(text: str, days: Collection[date]) -> bool:
-    """A second date beside the right one is no contradiction: sync tools add the day of the copy."""
+    """Whether `text` has dates but none of `days`. A second date is fine: sync tools add the day of the copy."""
     return bool(fits := fits_days(text, days)) and not any(fits)
 
 
@@ -43,7 +43,7 @@ def is_date(heading: str) -> bool:
 
 
 def is_retitled(written: str, now: str, days: Collection[date]) -> bool:
-    """Words may be shortened, dropped or added. None may be replaced, and no other day may be added."""
+    """Whether a title had a word replaced or another day added. Shortening, dropping or adding words is fine."""
     old, new = Counter(words(written)), Counter(words(now))
     lost = list(old - new)
     added = [word for word in new - old if not any(_abbreviates(word, full) for full in lost)]
@@ -52,7 +52,7 @@ def is_retitled(written: str, now: str, days: Collection[date]) -> bool:
 
 
 def classes_named(text: str, class_names: Collection[str]) -> Iterator[str]:
-    """A class whose name is a number is never found, since dates and copies are numbered too."""
+    """Find the class names in `text`. One that is a number is skipped, since dates and copies are numbered too."""
     spaced = f" {' '.join(words(text))} "
     for name in class_names:
         if any(map(str.isalpha, name)) and f" {' '.join(words(name))} " in spaced:

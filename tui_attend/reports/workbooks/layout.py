@@ -7,7 +7,7 @@ SUMMARY = "Summary"
 
 
 def session_tag(number: int) -> str:
-    """Ends a line above the header, for a sheet that was renamed or copied."""
+    """The tag that ends a line above the header, by which a renamed or copied sheet is still recognised."""
     return f"ref. {number}"
 
 

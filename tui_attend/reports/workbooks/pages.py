@@ -1,4 +1,4 @@
-"""The look that all workbooks share, and writing text that stays text."""
+"""The formats that all workbooks share, and writing text that stays text."""
 
 import io
 import unicodedata
@@ -17,14 +17,14 @@ CellFormat = dict[str, Any]
 """XlsxWriter's format properties."""
 
 NAVY = "#34495E"
-STATUS_LOOKS: dict[Status, CellFormat] = {
+STATUS_FORMATS: dict[Status, CellFormat] = {
     Status.PRESENT: {"font_color": "#1E5C2E", "bg_color": "#D9F0DD"},
     Status.LATE: {"font_color": "#7A5200", "bg_color": "#FFEFC2"},
     Status.ABSENT: {"font_color": "#9C0006", "bg_color": "#FFC7CE", "bold": True},
     Status.EXCUSED: {"font_color": "#1F4E79", "bg_color": "#DDEBF7"},
     Status.UNMARKED: {"font_color": "#404040", "bg_color": "#E7E6E6"},
 }
-UNCONFIRMED_LOOK: CellFormat = {"font_color": "#9C4A00", "bg_color": "#FFFFFF", "italic": True}
+UNCONFIRMED_FORMAT: CellFormat = {"font_color": "#9C4A00", "bg_color": "#FFFFFF", "italic": True}
 TITLE: CellFormat = {"font_size": 15, "bold": True}
 BOLD: CellFormat = {"bold": True}
 ASIDE: CellFormat = {"italic": True}
@@ -40,7 +40,7 @@ def long_date(day: date) -> str:
 
 
 def width_of(text: str) -> float:
-    """In the unit of column widths, which is a digit's."""
+    """Measure text in the unit of column widths, which is a digit's."""
     if text.isascii():
         return len(text)
     return sum(2.1 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text)
@@ -50,9 +50,9 @@ def fitting(texts: Iterable[str], least: int, most: int) -> float:
     return min(max([least, *(width_of(text) + 2.5 for text in texts)]), most)
 
 
-def height_of(text: str, width: float, look: CellFormat) -> float:
-    """In points, once it is wrapped at its spaces. Not every program fits a row by itself, and none a merged one."""
-    scale: float = look.get("font_size", 11) / 11
+def height_of(text: str, width: float, style: CellFormat) -> float:
+    """Estimate the height of wrapped text in points. Not every program fits a row by itself, and none a merged one."""
+    scale: float = style.get("font_size", 11) / 11
     room, lines, used = width / scale, 1.0, 0.0
     for word in map(width_of, text.split()) if width_of(text) > room else ():
         if used and used + word > room:
@@ -63,7 +63,7 @@ def height_of(text: str, width: float, look: CellFormat) -> float:
 
 
 def isolated(name: str) -> str:
-    """Left alone, right-to-left names swap places with each other and with the words that follow them."""
+    """Add a left-to-right mark to a right-to-left name, which would swap places with the words around it."""
     return f"{name}\u200e" if any(unicodedata.bidirectional(c) in ("R", "AL") for c in name) else name
 
 
@@ -75,10 +75,10 @@ class WorkbookWriter:
         self.workbook = Workbook(self._content, {"in_memory": True})
         self.workbook.set_properties({"title": title})
         self.title = title
-        self._format = cache(lambda look: self.workbook.add_format(dict(look)))
+        self._format = cache(lambda style: self.workbook.add_format(dict(style)))
 
-    def format(self, look: CellFormat) -> Any:
-        return self._format(frozenset(look.items()))
+    def format(self, style: CellFormat) -> Any:
+        return self._format(frozenset(style.items()))
 
     def finish(self, written: baseline.Baseline | None = None) -> bytes:
         if written is not None:
@@ -119,35 +119,38 @@ class SheetWriter:
         self._heights[self.row] = points
         self.sheet.set_row(self.row, points)
 
-    def put(self, row: int, column: int, value: str | float | date | None, look: CellFormat) -> None:
-        style = self._writer.format(look)
+    def put(self, row: int, column: int, value: str | float | date | None, style: CellFormat) -> None:
+        xlsx_style = self._writer.format(style)
         if value is None or value == "":
-            self.sheet.write_blank(row, column, None, style)
+            self.sheet.write_blank(row, column, None, xlsx_style)
         elif isinstance(value, str):
-            self.sheet.write_string(row, column, printable(value), style)  # `write` would make a formula of =1+1
+            self.sheet.write_string(row, column, printable(value), xlsx_style)  # `write` would make a formula of =1+1
         elif isinstance(value, date):
-            self.sheet.write_datetime(row, column, value, style)
+            self.sheet.write_datetime(row, column, value, xlsx_style)
         else:
-            self.sheet.write_number(row, column, value, style)
+            self.sheet.write_number(row, column, value, xlsx_style)
 
-    def line(self, text: str, look: CellFormat | None = None, columns: int | None = None) -> None:
+    def line(self, text: str, style: CellFormat | None = None, columns: int | None = None) -> None:
         """Text across the page, or across its first `columns`."""
-        look, widths = {"text_wrap": True, "valign": "vcenter", "align": "left", **(look or {})}, self._widths[:columns]
-        self.sheet.merge_range(self.row, 0, self.row, len(widths) - 1, "", self._writer.format(look))
-        self.put(self.row, 0, text, look)
-        self.set_height(height_of(text, sum(widths), look) + 3)
+        style, widths = (
+            {"text_wrap": True, "valign": "vcenter", "align": "left", **(style or {})},
+            self._widths[:columns],
+        )
+        self.sheet.merge_range(self.row, 0, self.row, len(widths) - 1, "", self._writer.format(style))
+        self.put(self.row, 0, text, style)
+        self.set_height(height_of(text, sum(widths), style) + 3)
         self.row += 1
 
     def gap(self) -> None:
         self.set_height(6)
         self.row += 1
 
-    def add_row(self, values: Sequence[str | float | date | None], looks: Sequence[CellFormat]) -> None:
+    def add_row(self, values: Sequence[str | float | date | None], formats: Sequence[CellFormat]) -> None:
         height = LINE_HEIGHT
-        for column, (value, look) in enumerate(zip(values, looks, strict=True)):
-            self.put(self.row, column, value, look)
-            if isinstance(value, str) and look["text_wrap"]:
-                height = max(height, height_of(value, self._widths[column], look))
+        for column, (value, style) in enumerate(zip(values, formats, strict=True)):
+            self.put(self.row, column, value, style)
+            if isinstance(value, str) and style["text_wrap"]:
+                height = max(height, height_of(value, self._widths[column], style))
         if height > LINE_HEIGHT:
             self.set_height(height + 1)
         self.row += 1
@@ -163,8 +166,8 @@ class SheetWriter:
         if cells[0] > cells[2] or cells[1] > cells[3]:
             return
         self.sheet.data_validation(*cells, {"validate": "list", "source": list(offered.values()), "show_error": False})
-        looks = {text: STATUS_LOOKS[status] for status, text in offered.items()} | {unconfirmed: UNCONFIRMED_LOOK}
-        for text, look in looks.items():
-            style = self._writer.workbook.add_format({"bold": False, "italic": False} | look)
-            rule = {"type": "cell", "criteria": "==", "value": f'"{text}"', "format": style}
+        formats = {text: STATUS_FORMATS[status] for status, text in offered.items()} | {unconfirmed: UNCONFIRMED_FORMAT}
+        for text, style in formats.items():
+            xlsx_style = self._writer.workbook.add_format({"bold": False, "italic": False} | style)
+            rule = {"type": "cell", "criteria": "==", "value": f'"{text}"', "format": xlsx_style}
             self.sheet.conditional_format(*cells, rule)

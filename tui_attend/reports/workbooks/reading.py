@@ -63,12 +63,12 @@ class EditedWorkbook:
 
 
 def read_baseline(content: bytes) -> Baseline | None:
-    """None if tui-attend did not write it."""
+    """Read a workbook's hidden baseline sheet. None if tui-attend did not write it."""
     return Baseline.parse((workbook_sheets(content, hidden=True) or {}).get(TITLE, []))
 
 
 def read_back(content: bytes) -> EditedWorkbook | None:
-    """None if tui-attend did not write it. Rows, columns and sheets may have been sorted, added or deleted."""
+    """Read a workbook whose rows, columns and sheets may have been rearranged. None if tui-attend did not write it."""
     sheets = workbook_sheets(content, hidden=True) or {}
     if not (baseline := Baseline.parse(sheets.pop(TITLE, []))):
         return None
@@ -81,8 +81,8 @@ def read_back(content: bytes) -> EditedWorkbook | None:
     if baseline.is_term and (top := next(filter(None, sheets.get(layout.SUMMARY, [])), None)):
         book.contradictions += _retitling(book.baseline, layout.SUMMARY, tidy(" ".join(top)))
     copies = Counter(section.session for section in book.sections if not section.stray)
-    if twins := [f"“{section.label}”" for section in book.sections if copies[section.session] > 1]:
-        book.contradictions.append(f"it holds the same session twice, in {' and '.join(twins[:2])}")
+    if repeated := [f"“{section.label}”" for section in book.sections if copies[section.session] > 1]:
+        book.contradictions.append(f"it holds the same session twice, in {' and '.join(repeated[:2])}")
     return book
 
 
@@ -227,7 +227,7 @@ class _SheetTable:
                 yield EditableCell(person or name, what, written.get(person, ""), text, doubt)
 
     def _holds_statuses(self, typed: list[str]) -> bool:
-        """A column of yes and no, or of ticks, may be about anything."""
+        """Whether a column holds statuses in words or initials. Yes, no and ticks may be about anything."""
         texts = {text for person, text in zip(self._ids, typed, strict=True) if person}
         return any(parse_status(text) and text[:1].casefold() in "plae" for text in texts)
 
@@ -247,10 +247,8 @@ class _SheetTable:
     def _details_moved(self, session: int, marks: dict[str, str]) -> bool:
         """Whether the cells that nobody edits, Arrived and How decided, have left their rows or their columns."""
         arrivals, hows = self._column(layout.ARRIVED), [tidy(text) for text in self._column(layout.HOW)]
-        details, rows = (
-            self._baseline.details,
-            [(row, person) for row, person in enumerate(self._ids) if person in marks],
-        )
+        details = self._baseline.details
+        rows = [(row, person) for row, person in enumerate(self._ids) if person in marks]
         written = [(row, details[session, person]) for row, person in rows if (session, person) in details]
         times = [found[0].zfill(8) if (found := _TIME.search(text)) else text for text in arrivals]
         if alignment.were_exchanged((arrived, times[row]) for row, (arrived, _) in written):

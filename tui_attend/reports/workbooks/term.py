@@ -20,7 +20,7 @@ _TOTALS = ("Rate", "Present", "Late", "Absent", "Excused", "Unmarked", "Not conf
 _TOTALS_WIDTHS = (8.5, 10, 7, 9.5, 10.5, 12, 10.5)
 _NUMBER: CellFormat = pages.CELL | {"align": "center"}
 _PERCENT: CellFormat = _NUMBER | {"num_format": "0.0%", "bold": True}
-_LOW: CellFormat = pages.STATUS_LOOKS[Status.ABSENT]
+_LOW: CellFormat = pages.STATUS_FORMATS[Status.ABSENT]
 _CENTRED_HEADER: CellFormat = pages.HEADER | {"align": "center"}
 _RULE = (
     "The rate is present and late, out of present, late and confirmed absences. “Not confirmed” are those of the "
@@ -89,7 +89,7 @@ def _summary(writer: WorkbookWriter, attendance: Attendance, low_percent: float,
 
 
 def _chart(writer: WorkbookWriter, page: SheetWriter, attendance: Attendance, width: float) -> None:
-    """From the sheet of sessions, or of weeks when there are too many sessions to tell apart."""
+    """Chart the rate by session, or by week when there are too many sessions to tell apart."""
     by_week = len(attendance.rolls) > _MOST_SESSIONS_CHARTED
     tallies = attendance.by_week() if by_week else attendance.by_session
     source, labels, rates = ("Weeks", 0, 1) if by_week else ("Sessions", 0, 2)
@@ -129,12 +129,12 @@ def _name(student: StudentRecord) -> str:
 
 
 def _list_students(page: SheetWriter, students: Sequence[StudentRecord], low_percent: float) -> int:
-    """Return the header's row."""
+    """Write the table of students, and return its header's row."""
     header = page.row
     page.add_row((layout.ID, layout.NAME, *_TOTALS), [pages.HEADER] * 2 + [_CENTRED_HEADER] * len(_TOTALS))
     for student in students:
-        looks = [pages.TEXT, pages.TEXT, *_totals_looks(student.tally.is_below(low_percent))]
-        page.add_row((student.id, _name(student), *_totals(student.tally)), looks)
+        formats = [pages.TEXT, pages.TEXT, *_totals_formats(student.tally.is_below(low_percent))]
+        page.add_row((student.id, _name(student), *_totals(student.tally)), formats)
     return header
 
 
@@ -142,7 +142,7 @@ def _totals(tally: Tally) -> tuple[float | None, ...]:
     return tally.rate, *astuple(tally)
 
 
-def _totals_looks(is_low: bool = False) -> list[CellFormat]:
+def _totals_formats(is_low: bool = False) -> list[CellFormat]:
     return [_PERCENT | _LOW if is_low else _PERCENT, *[_NUMBER] * (len(_TOTALS) - 1)]
 
 
@@ -162,8 +162,8 @@ def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float
     )
 
     box: CellFormat = _NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}
-    styles = {mark: writer.format(box | pages.STATUS_LOOKS[status]) for status, mark in INITIALS.items()}
-    styles |= {UNCONFIRMED: writer.format(box | pages.UNCONFIRMED_LOOK), NO_MARK: writer.format(box)}
+    styles = {mark: writer.format(box | pages.STATUS_FORMATS[status]) for status, mark in INITIALS.items()}
+    styles |= {UNCONFIRMED: writer.format(box | pages.UNCONFIRMED_FORMAT), NO_MARK: writer.format(box)}
     for student in attendance.students:
         marks = written.marks[student.id] = [mark_of(line) if line else NO_MARK for line in student.lines]
         written.names[student.id] = _name(student)
@@ -172,7 +172,7 @@ def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float
                 page.sheet.write_blank(page.row, column, None, styles[mark])
             else:
                 page.sheet.write_string(page.row, column, mark, styles[mark])
-        rate = _totals_looks(student.tally.is_below(low_percent))[0]
+        rate = _totals_formats(student.tally.is_below(low_percent))[0]
         page.add_row((student.id, _name(student), student.tally.rate), [pages.TEXT, pages.TEXT, rate])
 
     page.take_statuses((header + 1, len(fixed), page.row - 1, len(fixed) + count - 1), INITIALS, UNCONFIRMED)
@@ -189,7 +189,7 @@ def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float
 
 
 def _places(attendance: Attendance) -> list[Place]:
-    """Each heading is as short as it can be, and no two are the same."""
+    """Give each session a column heading that is short and unique."""
     days = Counter(roll.session.day for roll in attendance.rolls)
     with_year = (max(days) - min(days)).days >= 365
     places, uses = [], Counter[str]()
@@ -212,10 +212,15 @@ def _sessions(writer: WorkbookWriter, attendance: Attendance) -> None:
     page.add_row(
         ("Date", "Time", *_TOTALS, "Remarks"), [pages.HEADER, *[_CENTRED_HEADER] * (len(_TOTALS) + 1), pages.HEADER]
     )
-    looks = [pages.CELL | {"num_format": "ddd d mmm yyyy"}, _NUMBER, *_totals_looks(), pages.CELL | {"font_size": 9}]
+    formats = [
+        pages.CELL | {"num_format": "ddd d mmm yyyy"},
+        _NUMBER,
+        *_totals_formats(),
+        pages.CELL | {"font_size": 9},
+    ]
     for roll, tally in zip(attendance.rolls, attendance.by_session, strict=True):
         page.add_row(
-            (roll.session.day, format_time(roll.session.starts), *_totals(tally), " ".join(roll.warnings())), looks
+            (roll.session.day, format_time(roll.session.starts), *_totals(tally), " ".join(roll.warnings())), formats
         )
     page.keep_header(1)
 
@@ -225,5 +230,5 @@ def _weeks(writer: WorkbookWriter, attendance: Attendance) -> None:
     page.line(writer.title, pages.TITLE)
     page.add_row(("Week of", *_TOTALS), [pages.HEADER, *[_CENTRED_HEADER] * len(_TOTALS)])
     for monday, tally in attendance.by_week().items():
-        page.add_row((monday, *_totals(tally)), [pages.CELL | {"num_format": "d mmm yyyy"}, *_totals_looks()])
+        page.add_row((monday, *_totals(tally)), [pages.CELL | {"num_format": "d mmm yyyy"}, *_totals_formats()])
     page.keep_header(1)
