@@ -166,7 +166,7 @@ def _write_public(
     private = dict(files)
     for name, source in files.items():
         if source == register:
-            if not redact_register(redacted := Path(shutil.copy(source, f"{source}-redacted"))):
+            if not redact_register(redacted := Path(shutil.copyfile(source, f"{source}-redacted"))):
                 del private[name]
             archive.write(redacted, name, ZIP_DEFLATED)
         elif source == workspace.settings_file:
