@@ -2,6 +2,7 @@ from datetime import date, datetime
 
 from tests.support import invoke, past_session
 from tui_attend.people.names import Student
+from tui_attend.people.rosters.editing import rename_person
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.events import Event, Kind
 from tui_attend.reports.attendance import Tally, attendance_so_far, class_attendance
@@ -22,6 +23,7 @@ def short_term(workspace):
     past_session(workspace, on(8), {"007": 5}, students=[ANN, CY])
     invoke(workspace, "mark", "lab", "009", "excused")
     past_session(workspace, on(11), {"009": 5}, students=[ANN, CY])
+    rename_person(workspace, "007", "Ann Stone")
     save_roster(workspace, "lab", [CY, Student("007", "Ann Stone")])
 
 
