@@ -50,7 +50,7 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(autouse=True, scope="session")
 def _own_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
-    for kind in ("DATA", "STATE", "CONFIG"):
+    for kind in ("CACHE", "DATA", "STATE", "CONFIG"):
         os.environ[f"XDG_{kind}_HOME"] = str(home / kind.lower())
 
 

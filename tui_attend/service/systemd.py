@@ -12,7 +12,7 @@ from tui_attend.files import SHARED_FILE, write_atomically
 from tui_attend.workspace import Workspace
 
 # A service inherits nothing from the shell, and these decide where the models and the camera's lock are.
-_PASSED_ON = ("TUI_ATTEND_MODELS", "XDG_DATA_HOME", "XDG_STATE_HOME", "TZ")
+_PASSED_ON = ("TUI_ATTEND_MODELS", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "TZ")
 
 
 def unit_path(workspace: Workspace) -> Path:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from tui_attend.errors import AttendError
-from tui_attend.vision.engines.onnx import open_model
+from tui_attend.vision.engines.onnx import read_model
 from tui_attend.vision.faces import Box, Face, Image
 
 SIDE, SURROUNDINGS = 80, 2.7  # the network sees this many times the face's box, at this many pixels
@@ -35,7 +35,7 @@ class MiniFASNet:
     @cached_property
     def _network(self) -> cv2.dnn.Net | None:
         try:
-            return open_model(self._model, cv2.dnn.readNetFromONNX)
+            return cv2.dnn.readNetFromONNX(np.frombuffer(read_model(self._model), np.uint8))
         except AttendError:  # no lesson is lost for want of it, and `status` and `doctor` say so
             return None
 

@@ -12,7 +12,7 @@ import numpy as np
 from tui_attend.errors import UnusablePhoto
 from tui_attend.vision.engine import Engine, Model, QualityLimits, Thresholds
 from tui_attend.vision.engine_specs import SFACE, YUNET
-from tui_attend.vision.engines.onnx import open_model
+from tui_attend.vision.engines.runtime import Network
 from tui_attend.vision.engines.yunet import YuNet
 from tui_attend.vision.faces import Face, Image, Sample, Vector, unit
 from tui_attend.vision.gallery import CROWDING, REVIEW_ONLY
@@ -70,13 +70,11 @@ class SFace:
         self._model = model
 
     @cached_property
-    def _network(self) -> cv2.dnn.Net:
-        # FaceRecognizerSF cannot run this file, which lists its weights among its inputs.
-        return open_model(self._model, cv2.dnn.readNetFromONNX)
+    def _network(self) -> Network:
+        return Network(self._model)
 
     def describe(self, crop: Image) -> Vector:
-        self._network.setInput(cv2.dnn.blobFromImage(_lit(crop), swapRB=True), "data")
-        return np.array(self._network.forward()[0], np.float32)
+        return np.asarray(self._network.run(_lit(crop))[0][0], np.float32)
 
     def sample(self, crop: Image) -> Sample:
         description = self.describe(crop)

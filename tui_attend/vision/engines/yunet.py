@@ -4,20 +4,23 @@ A search only proposes faces. Each is then found again in a small upright patch,
 rejects most false finds, and gives good landmarks even for tiny or leaning heads.
 """
 
+import cmath
 import math
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from tui_attend.vision.engines.onnx import open_model
-from tui_attend.vision.faces import Box, Face, Image, distinct
+from tui_attend.vision.engines.runtime import Network
+from tui_attend.vision.faces import Box, Face, Image, Vector, distinct
 from tui_attend.vision.geometry import resample, similarity
 
 NARROWEST, WIDEST = 12, 220  # the face widths that the network finds reliably, in its own pixels
 PATCH, FACE_IN_PATCH = 96, 44
 PROPOSED, FOLLOWED, CONFIRMED = 0.35, 0.6, 0.8  # confidences
+SAME_FACE = 0.3  # two boxes' intersection over their union
 SLIPPED = 0.01  # a fall in confidence which suggests that a followed head has leant over
 UPRIGHT = 5  # degrees of lean, as the landmarks report it, within which they hold
 STEP, MOST_LEAN = 24, 75  # degrees
@@ -30,11 +33,8 @@ class YuNet:
         self._model = model
 
     @cached_property
-    def _network(self) -> cv2.FaceDetectorYN:
-        no_config = np.empty(0, np.uint8)
-        return open_model(
-            self._model, lambda data: cv2.FaceDetectorYN.create("onnx", data, no_config, (PATCH, PATCH), PROPOSED)
-        )
+    def _network(self) -> Network:
+        return Network(self._model)
 
     def detect(self, image: Image, smallest: float, largest: float, *, thorough: bool = False) -> list[Face]:
         height, width = image.shape[:2]
@@ -106,21 +106,56 @@ class YuNet:
         view = resample(image, to_view, (width, height))
         if (brightest := int(view[::4, ::4, 1].max())) < DARK:
             view = cv2.convertScaleAbs(view, alpha=min(6, 1.5 * DARK / max(brightest, 1)))
-        self._network.setInputSize((width, height))
-        _, rows = self._network.detect(view)
-        if rows is None:
-            return []
-        back = cv2.invertAffineTransform(to_view)
+        back, middle = cmath.rect(1 / scale, math.radians(roll)), complex(width, height) / 2
         faces = []
-        for row in rows:
-            points = np.vstack([row[:2] + row[2:4] / 2, row[4:14].reshape(5, 2)]) @ back[:, :2].T + back[:, 2]
-            (x, y), (w, h) = points[0].tolist(), (row[2:4] / scale).tolist()
-            across = points[2] - points[1] + points[5] - points[4]
-            down = points[4] + points[5] - points[1] - points[2]
-            lean = math.degrees(math.atan2(across[1] - down[0], across[0] + down[1]))
-            if w >= 1 and h >= 1 and 0 <= x < image.shape[1] and 0 <= y < image.shape[0]:
-                faces.append(Face(Box(x - w / 2, y - h / 2, w, h), float(row[14]), lean, points[1:].astype(np.float32)))
+        squared_confidences, rows = self._network.run(view)
+        for found in _decode(squared_confidences, rows, width, height):
+            at, *points = ((point - middle) * back + complex(*centre) for point in found.points)
+            w, h = found.width / scale, found.height / scale
+            if w >= 1 and h >= 1 and 0 <= at.real < image.shape[1] and 0 <= at.imag < image.shape[0]:
+                across = points[1] - points[0] + points[4] - points[3]
+                down = points[3] + points[4] - points[0] - points[1]
+                lean = math.degrees(cmath.phase(across - 1j * down))
+                landmarks = np.array(points, np.complex64).view(np.float32).reshape(5, 2)
+                faces.append(Face(Box(at.real - w / 2, at.imag - h / 2, w, h), found.confidence, lean, landmarks))
         return faces
+
+
+class _Detection(NamedTuple):
+    """In the network's pixels."""
+
+    confidence: float
+    width: float
+    height: float
+    points: list[complex]
+    """The centre and the five landmarks, as x + iy."""
+
+
+def _decode(squared_confidences: Vector, rows: Vector, width: int, height: int) -> list[_Detection]:
+    """The faces in the network's output, surest first. Of the cells that found one face, the surest speaks for all."""
+    cells = np.flatnonzero(squared_confidences >= PROPOSED**2)
+    confidences = np.sqrt(squared_confidences[cells]).tolist()
+    boxes, places = [], []
+    for cell, (x, y, w, h) in zip(cells.tolist(), rows[cells, 2:6].tolist(), strict=True):
+        corner, stride = _place(cell, width, height)
+        centre, w, h = (corner + complex(x, y)) * stride, math.exp(w) * stride, math.exp(h) * stride
+        boxes.append((int(centre.real - w / 2), int(centre.imag - h / 2), int(w), int(h)))
+        places.append((corner, stride, centre, w, h))
+    found = []
+    for index in cv2.dnn.NMSBoxes(boxes, confidences, 0, SAME_FACE):
+        corner, stride, centre, w, h = places[index]
+        landmarks = [(corner + offset) * stride for offset in rows[cells[index], 6:].view(np.complex64).tolist()]
+        found.append(_Detection(confidences[index], w, h, [centre, *landmarks]))
+    return found
+
+
+def _place(cell: int, width: int, height: int) -> tuple[complex, int]:
+    """A cell's column and row, and its side in pixels. The network lists three grids, the finest first."""
+    stride = 8
+    while cell >= (count := width * height // stride**2):
+        cell, stride = cell - count, 2 * stride
+    row, column = divmod(cell, width // stride)
+    return complex(column, row), stride
 
 
 def _span(box: Box) -> float:

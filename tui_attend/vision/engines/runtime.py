@@ -1,0 +1,59 @@
+"""Runs YuNet and SFace on ONNX Runtime, in the faster forms that `rewriting` gives them.
+
+A rewritten network is kept in the user's cache folder, since the models' own folder may be read-only.
+"""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from numpy.typing import NDArray
+
+from tui_attend.errors import AttendError
+from tui_attend.files import write_atomically
+from tui_attend.vision.engines.onnx import read_model
+from tui_attend.vision.faces import Image
+
+RECIPE = Path(__file__).with_name("rewriting.py")  # a change to it outdates the cache
+DIGEST = hashlib.sha256().digest_size
+
+
+class Network:
+    def __init__(self, model: Path) -> None:
+        # Unless this is set before it loads, ONNX Runtime keeps a device ID and reports to its makers.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # more would spin more than they work
+        options.log_severity_level = 4  # its messages would scribble over the app
+        options.enable_mem_pattern = False  # it would keep a plan for each size of picture
+        self._session = onnxruntime.InferenceSession(_rewritten(model), options, ["CPUExecutionProvider"])
+
+    def run(self, image: Image) -> list[NDArray[Any]]:
+        """The network's outputs for a BGR picture."""
+        return list(self._session.run(None, {"image": image[None]}))
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("tui-attend") / "networks"
+
+
+def _rewritten(model: Path) -> bytes:
+    """From the cache if it is there and whole. A cache that cannot be written costs only time."""
+    original, recipe = read_model(model), RECIPE.read_bytes()
+    cached = cache_folder() / f"{model.stem}.{hashlib.sha256(recipe).hexdigest()[:12]}"
+    with suppress(OSError):
+        content = cached.read_bytes()
+        if hashlib.sha256(network := content[DIGEST:]).digest() == content[:DIGEST]:
+            return network
+    from tui_attend.vision.engines.rewriting import rewrite
+
+    network = rewrite(model.name, original)
+    with suppress(OSError, AttendError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(cached, hashlib.sha256(network).digest() + network)
+    return network
