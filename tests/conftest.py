@@ -54,6 +54,15 @@ def _own_home(tmp_path_factory):
         os.environ[f"XDG_{kind}_HOME"] = str(home / kind.lower())
 
 
+@pytest.fixture(autouse=True)
+def _own_signals():
+    """A command that is run in this process sets handlers, which later tests' processes would inherit."""
+    before = {ending: signal.getsignal(ending) for ending in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)}
+    yield
+    for ending, handler in before.items():
+        signal.signal(ending, handler)
+
+
 @pytest.fixture
 def engine_name():
     """Parametrize this to try a test on each engine."""
