@@ -14,6 +14,7 @@ SECTIONS = {
         "sessions": "session status",
         "register": "register mark note confirm undo history",
         "review": "review",
+        "leave": "leave",
     },
     "Reports": {"reports": "report term totals csv moodle edits"},
     "Timetable": {"timetable": "timetable serve service"},

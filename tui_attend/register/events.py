@@ -48,6 +48,8 @@ class Kind(StrEnum):
     STAYING = "staying"
     """This person may have been in the class just before, named in the reason, and need not pass the camera again."""
 
+    LEAVE = "leave"
+    """Planned leave covers this session. Detail: `leave`, its number."""
     MARKED = "marked"
     """Detail: `status`."""
     NOTED = "noted"

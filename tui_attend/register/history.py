@@ -46,6 +46,7 @@ def _describe(event: Event, person: str, earlier: dict[int, HistoryEntry]) -> st
         Kind.SETTLED: "dismissed a teacher's edit",
         Kind.SEEN: "recognised them",
         Kind.REVIEWED: "accepted a match",
+        Kind.LEAVE: "granted leave",
         Kind.NOTED: "noted",
         Kind.EXCLUDED: "could not recognise them",
         Kind.INCLUDED: "could recognise them from here on",

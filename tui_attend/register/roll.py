@@ -28,6 +28,7 @@ class Decider(StrEnum):
     PHOTO = "photo"
     REVIEW = "review"
     HAND = "hand"
+    LEAVE = "leave"
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,6 +93,7 @@ class _Facts:
     sightings: dict[str, Event] = field(default_factory=dict)
     """Each person's earliest, by the camera or by review."""
     marks: dict[str, Event] = field(default_factory=dict)
+    on_leave: dict[str, Event] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     excluded: dict[str, Event] = field(default_factory=dict)
     """The latest spell in which the camera could not mark a person, whether or not it is over."""
@@ -125,6 +126,12 @@ class _Facts:
             case Kind.MARKED:
                 self.marks[person] = event
                 self.notes[person] = event.reason
+            case Kind.LEAVE:
+                self.on_leave[person] = event
+                mark = self.marks.get(person)
+                if mark and mark.detail["status"] in (Status.ABSENT, Status.UNMARKED):
+                    self.sightings.pop(person, None)  # a person said that they were not there
+                    del self.marks[person]  # the later decision stands
             case Kind.NOTED:
                 self.notes[person] = event.reason
             case Kind.EXCLUDED:
@@ -161,6 +168,10 @@ class _Facts:
             status = Status(mark.detail["status"])
             arrived = sighting.at if sighting and status in (Status.PRESENT, Status.LATE) else None
             return Line(person, name, status, f"by hand ({mark.author})", arrived, note=note, decided_by=Decider.HAND)
+        leave = self.on_leave.get(person)
+        if leave and not (sighting and self._punctuality(person, sighting.at)[0] is Status.PRESENT):
+            how, note = f"leave ({leave.author})", note or leave.reason
+            return Line(person, name, Status.EXCUSED, how, note=note, decided_by=Decider.LEAVE)
         if sighting:
             status, excuse = self._punctuality(person, sighting.at)
             if status is Status.UNMARKED:
@@ -252,6 +263,8 @@ class _Facts:
             return Status.PRESENT, ""
         if self.lesson_ends is not None and seen >= self.lesson_ends - LEAVING:
             return Status.UNMARKED, f"first seen at {format_time(seen)}, as the class left"
+        if person in self.on_leave:
+            return Status.PRESENT, "; not late, had leave"
         if person in self.staying:
             return Status.PRESENT, f"; not late, after {self.staying[person]}"
         came_in_a_gap = any(gap.starts < limit and seen <= (gap.ends or seen) + SETTLING for gap in self.outages)

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple, Self
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FILE
 from tui_attend.register.events import Consent, Event, Kind, Session
+from tui_attend.register.leave import Leave
 from tui_attend.register.records import ClassRecord, PersonRecord, new_identity
 from tui_attend.register.roll import Roll
 from tui_attend.register.rules import derive_roll
@@ -131,7 +133,15 @@ class Register:
         return self.session(number)
 
     def seat(self, session: int, seats: Mapping[str, str]) -> None:
+        """Put people on a session's roll, with any leave that they have from it."""
+        if not seats:
+            return
         with self.transaction():
+            new, about = seats.keys() - self.seats(session).keys(), self.session(session)
+            covering = self._leave(
+                "? BETWEEN starts AND ends - 1 AND ? = ifnull(name, ?2)", about.starts, about.class_name
+            )
+            self.append(session, *(leave.event() for leave in covering if leave.person in new))
             self._db.executemany("INSERT OR IGNORE INTO seats VALUES (?, ?, ?)", [(session, *s) for s in seats.items()])
             self._db.executemany(
                 "INSERT OR IGNORE INTO students (id, identity, name, former_names) VALUES (?1, ?1, ?2, '[]')",
@@ -325,3 +335,46 @@ class Register:
     def consents(self) -> dict[str, Consent]:
         """What was last recorded of each person."""
         return {consent.person: consent for consent in self.consent_history()}
+
+    # Planned leave
+
+    def leave(self, ending_after: float = 0) -> list[Leave]:
+        """All that has not been taken back, in the order granted."""
+        return self._leave("ends > ?", ending_after)
+
+    def grant_leave(self, leave: Leave) -> Leave:
+        """Return it with its number. Sessions that have begun get it now, and later ones as they begin."""
+        with self.transaction():
+            group = leave.class_name and self._class_number(leave.class_name)
+            row = (leave.person, group, leave.starts, leave.ends, printable(leave.reason), leave.author, leave.granted)
+            added = self._db.execute("INSERT INTO leave VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
+            leave = replace(leave, number=added.lastrowid or 0)
+            for session in self.sessions_covered(leave):
+                self.append(session.number, leave.event())
+        return leave
+
+    def cancel_leave(self, leave: Leave, author: str) -> None:
+        with self.transaction():
+            self._db.execute(
+                "INSERT INTO leave SELECT NULL, person, class, starts, ends, '', ?, ?, number FROM leave"
+                " WHERE number = ?",
+                (author, now := time.time(), leave.number),
+            )
+            for session in self.sessions_covered(leave):
+                numbers = [e.number for e in self.events(session.number) if e.detail.get("leave") == leave.number]
+                self.append(session.number, Event(Kind.UNDONE, now, author=author, detail={"events": numbers}))
+
+    def sessions_covered(self, leave: Leave) -> list[Session]:
+        theirs = (
+            session for session in self.sessions_of(leave.person) if leave.class_name in (None, session.class_name)
+        )
+        return [session for session in theirs if leave.starts <= session.starts <= leave.ends - 1]
+
+    def _leave(self, test: str, *values: Any) -> list[Leave]:
+        rows = self._db.execute(
+            "SELECT person, starts, ends, reason, author, at, name, leave.number FROM leave"
+            f" LEFT JOIN classes ON classes.number = class WHERE {test} AND cancels IS NULL"
+            " AND leave.number NOT IN (SELECT cancels FROM leave WHERE cancels NOT NULL) ORDER BY leave.number",
+            values,
+        )
+        return [Leave(*row) for row in rows]
