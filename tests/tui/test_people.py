@@ -134,3 +134,15 @@ async def test_an_import_survives_wrong_paths_and_tab_completes_them(lab, tmp_pa
         await admin.sees("Import into Art")
         await admin.press("y")
     assert names(lab, "Art") == ["Ann Ash"]
+
+
+async def test_leave_is_granted_to_a_class_and_taken_back(lab):
+    async with running(lab) as admin:
+        await admin.press("2", "l")
+        await admin.fill("4-8 Jan 2027", "[/] trip", "")
+        await admin.sees("Leave for Amir Haddad, Bruno Ferreira")
+        assert len(invoke(lab, "leave", "list", "--all", "--json")[0]["ids"]) == len(STUDENTS)
+        await admin.press("L")
+        await admin.sees("2027-01-04 to 2027-01-08")
+        await admin.press("enter", "y")
+        await admin.sees("Nobody has leave.")

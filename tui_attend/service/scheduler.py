@@ -57,6 +57,7 @@ def _load_watch(workspace: Workspace) -> _TimetableProgress | None:
 def _save_watch(workspace: Workspace, watch: _TimetableProgress) -> None:
     with workspace.register() as register:
         register.set_fact("timetable watch", asdict(watch))
+        register.set_fact("restored", None)  # every lesson up to the restore is now accounted for
 
 
 class Scheduler:

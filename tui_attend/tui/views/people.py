@@ -6,6 +6,7 @@ from functools import partial
 from tui_attend import classes
 from tui_attend.people.names import Student
 from tui_attend.people.rosters import editing
+from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
@@ -14,6 +15,7 @@ from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows import privacy, rosters
 from tui_attend.tui.flows.consent import ask_consent
 from tui_attend.tui.flows.enrolling import enrol_people, needs_enrolling
+from tui_attend.tui.flows.leave import add_leave, browse_leave
 from tui_attend.tui.screens.photo_browser import Photos
 from tui_attend.tui.styles import BOLD, KEY, WARNING, styled
 from tui_attend.tui.views.people_lists import PeopleLists
@@ -109,6 +111,20 @@ class PeopleView(PeopleLists):
     @command("c", "consent", "Record consent or an opt-out", _person, on_row=True)
     async def consent(self) -> None:
         await ask_consent(self.app, self._student)
+
+    @command("l", "", "Excuse this person for days to come", _person, on_row=True)
+    async def leave(self) -> None:
+        await add_leave(self.app, self._student.name, [self._student])
+
+    @command(
+        "l", "", "Excuse everyone listed for days to come", lambda s: _in_classes(s) and s.people.rows, on_row=True
+    )
+    async def class_leave(self) -> None:
+        await add_leave(self.app, pluralise(len(self.people.rows), "student"), self.people.rows)
+
+    @command("L", "", "List planned leave, and take some back")
+    async def list_leave(self) -> None:
+        await browse_leave(self.app)
 
     @command("m", "more classes", "Put this person in another class too", _person, on_row=True)
     async def join(self) -> None:
