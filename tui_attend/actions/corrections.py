@@ -12,6 +12,7 @@ from tui_attend.register.events import Event, Kind, Session, Status, current_use
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.rules import last_decision, standing
 from tui_attend.review_queue import PendingMatch
+from tui_attend.session import client
 from tui_attend.text import find_caseless, pluralise
 from tui_attend.workspace import Workspace
 
@@ -58,7 +59,9 @@ def confirm(workspace: Workspace, session: Session) -> None:
 
 
 def cancel(workspace: Workspace, session: Session, reason: str = "") -> None:
-    """Make a session that was started by mistake count for nobody."""
+    """Make a session that was started by mistake count for nobody, stopping it if it runs."""
+    if (live := client.status(workspace)) and live.session == session.number:
+        client.stop(workspace)
     if _open_roll(workspace, session).state is State.RUNNING:
         raise AttendError("The session is still running.", "Stop it first.")
     _record(workspace, session, Event(Kind.CANCELLED, time.time(), author=current_user(), reason=reason))

@@ -4,7 +4,6 @@ import time
 from contextlib import suppress
 from datetime import datetime
 
-from tui_attend.actions import corrections
 from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.reports.publishing import Postponed, write_day
@@ -15,7 +14,6 @@ from tui_attend.workspace import Workspace
 
 __all__ = [
     "begin_roll_call",
-    "cancel_session",
     "pause",
     "plan_resume",
     "plan_session",
@@ -57,10 +55,3 @@ def plan_resume(workspace: Workspace, source: str | None = None, *, stopped: boo
     """Find the session that was interrupted or, with `stopped`, stopped in this lesson, and plan to go on with it."""
     last = resumable(workspace, stopped=stopped)
     return last, Plan(last.class_name, source or workspace.settings().source, resume=last.number)
-
-
-def cancel_session(workspace: Workspace, session: Session, reason: str = "") -> None:
-    """Make a session that was started by mistake count for nobody, stopping it if it runs."""
-    if (live := status(workspace)) and live.session == session.number:
-        stop(workspace)
-    corrections.cancel(workspace, session, reason)

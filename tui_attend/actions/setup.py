@@ -8,6 +8,7 @@ from tui_attend.progress import Progress
 from tui_attend.settings import Settings, parse_setting, save_settings
 from tui_attend.vision.engines import ENGINES, require_engine
 from tui_attend.vision.models import download_models, install_models, lacks_needed_models, require_models
+from tui_attend.vision.sources.address import without_secrets
 from tui_attend.workspace import Workspace
 
 
@@ -47,6 +48,12 @@ def change_setting(workspace: Workspace, name: str, typed: str) -> Settings:
         require_models(typed)
     save_settings(workspace.settings_file, **{name: parse_setting(name, typed)})
     return workspace.settings()
+
+
+def shown_setting(settings: Settings, name: str) -> str:
+    """A setting's value as it is typed, without the camera's password."""
+    value = without_secrets(settings.source) if name == "source" else getattr(settings, name)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _get_models(source: Path | None, progress: Progress) -> AttendError | None:

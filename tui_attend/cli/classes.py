@@ -26,11 +26,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
         *((name, None, str(error)) for name, error in rosters.broken.items()),
         *((name, None, "archived") for name in archived_rosters(workspace)),
     ]
-    if as_json:
-        output.print_json([dict(zip(("class", "students", "state"), row, strict=True)) for row in rows])
-    else:
-        shown = ((name, "" if size is None else size, state) for name, size, state in rows)
-        output.print_table(("Class", "Students", "State"), shown)
+    output.print_rows({"class": "Class", "students": "Students", "state": "State"}, rows, as_json)
 
 
 @class_.command()

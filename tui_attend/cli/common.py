@@ -13,6 +13,7 @@ from tui_attend.actions.corrections import find_session, read_roll
 from tui_attend.actions.start_up import erase_what_is_due, open_workspace
 from tui_attend.cli import output
 from tui_attend.cli.completion import class_names
+from tui_attend.dates import parse_date
 from tui_attend.errors import AttendError
 from tui_attend.register.events import Session
 from tui_attend.text import printable
@@ -29,8 +30,6 @@ def date_option(*names: str, help: str) -> Callable[[CommandFunction], CommandFu
     def to_date(_context: click.Context, _option: click.Parameter, typed: str | None) -> date | None:
         if typed is None:
             return None
-        from tui_attend.dates import parse_date
-
         return parse_date(typed)
 
     return click.option(*names, metavar="YYYY-MM-DD", callback=to_date, help=help)

@@ -5,19 +5,19 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from tui_attend.cli import output
 from tui_attend.cli.common import CommandFunction, json_option
 from tui_attend.errors import AttendError
+from tui_attend.evaluation.chart import error_curve
+from tui_attend.evaluation.plan import EvaluationPlan, StagedProgress, list_methods
+from tui_attend.evaluation.results import HEADINGS, LEGEND, Evaluation
+from tui_attend.evaluation.sources import people_in_folder, people_in_workspace
 from tui_attend.files import write_atomically
 from tui_attend.workspace import Workspace
-
-if TYPE_CHECKING:
-    from tui_attend.evaluation.plan import StagedProgress
-    from tui_attend.evaluation.results import Evaluation
 
 WIDTH = 78
 SHOWN_CONFUSIONS = 5
@@ -73,9 +73,6 @@ def evaluate(
 
     FOLDER holds a folder of photos for each person. Without it, the workspace's faces are used.
     """
-    from tui_attend.evaluation.plan import EvaluationPlan
-    from tui_attend.evaluation.sources import people_in_folder, people_in_workspace
-
     if listing:
         _list_methods(as_json)
         return
@@ -109,8 +106,6 @@ def evaluate(
 
 
 def _list_methods(as_json: bool) -> None:
-    from tui_attend.evaluation.plan import list_methods
-
     methods = list_methods()
     if as_json:
         output.print_json([{"method": m.name, "about": m.about, "installed": not m.lacks} for m in methods])
@@ -124,7 +119,7 @@ def _list_methods(as_json: bool) -> None:
 
 
 @contextmanager
-def _staged_progress() -> Iterator["StagedProgress"]:
+def _staged_progress() -> Iterator[StagedProgress]:
     with ExitStack() as stack:
         stages: dict[str, Callable[[int, int], None]] = {}
 
@@ -138,8 +133,6 @@ def _staged_progress() -> Iterator["StagedProgress"]:
 
 def _print_table(lines: list[tuple[str, ...]]) -> None:
     """Where the labels would make it too wide, it is split by all but their last part."""
-    from tui_attend.evaluation.results import HEADINGS
-
     if sum(max(map(len, column)) + 2 for column in zip(HEADINGS, *lines, strict=True)) - 2 <= WIDTH:
         output.print_table(HEADINGS, lines)
         return
@@ -154,10 +147,7 @@ def _print_table(lines: list[tuple[str, ...]]) -> None:
         output.echo("")
 
 
-def _print(evaluation: "Evaluation") -> None:
-    from tui_attend.evaluation.chart import error_curve
-    from tui_attend.evaluation.results import LEGEND
-
+def _print(evaluation: Evaluation) -> None:
     def paragraph(text: str) -> None:
         output.echo(*textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False))
 

@@ -113,11 +113,8 @@ def list_photos(workspace: Workspace, person: str, as_json: bool) -> None:
     """List a person's photos, and why any is passed over."""
     student = read_directory(workspace).rosters.person(person)
     reasons = {workspace.root / problem.where: problem.reason for problem in run_training(workspace).problems}
-    rows = [(str(p.relative_to(workspace.root)), reasons.get(p, "")) for p in photos_of(workspace, student.id)]
-    if as_json:
-        output.print_json([{"photo": photo, "problem": problem or None} for photo, problem in rows])
-    else:
-        output.print_table(("Photo", "Passed over"), rows)
+    rows = [(str(p.relative_to(workspace.root)), reasons.get(p)) for p in photos_of(workspace, student.id)]
+    output.print_rows({"photo": "Photo", "problem": "Passed over"}, rows, as_json)
 
 
 @photo_commands.command("delete")

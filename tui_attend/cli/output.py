@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 
@@ -42,23 +42,21 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     click.echo("\n".join([click.style(lines[0], bold=True), *lines[1:]]))
 
 
+def print_rows(columns: Mapping[str, str], rows: Iterable[Sequence[object]], as_json: bool) -> None:
+    """Print a table, or JSON. `columns` has the headings by JSON key, and None is an empty cell."""
+    if as_json:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    else:
+        print_table([*columns.values()], (["" if cell is None else cell for cell in row] for row in rows))
+
+
 def print_roll(roll: Roll) -> None:
-    session = roll.session
-    echo(f"{session} ({roll.state})")
-    print_table(
-        ("ID", "Name", "Status", "Arrived", "How decided", "Note"),
-        (
-            (
-                line.id,
-                line.name,
-                line.status,
-                format_time(line.arrived, seconds=True) if line.arrived else "",
-                line.how,
-                line.note,
-            )
-            for line in roll.lines
-        ),
-    )
+    echo(f"{roll.session} ({roll.state})")
+    rows = []
+    for line in roll.lines:
+        arrived = format_time(line.arrived, seconds=True) if line.arrived else ""
+        rows.append((line.id, line.name, line.status, arrived, line.how, line.note))
+    print_table(("ID", "Name", "Status", "Arrived", "How decided", "Note"), rows)
     echo(roll.totals(), *roll.warnings())
 
 

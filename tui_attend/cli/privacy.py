@@ -12,6 +12,9 @@ from tui_attend.cli.common import CommandFunction, date_option, in_workspace, js
 from tui_attend.people.consent import describe_consent
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student
+from tui_attend.privacy import erasure
+from tui_attend.privacy.export import export_person
+from tui_attend.privacy.leavers import leavers
 from tui_attend.workspace import Workspace
 
 people_argument = click.argument("people", nargs=-1, required=True, metavar="ID...")
@@ -95,22 +98,18 @@ def forget(workspace: Workspace, people: tuple[str, ...], yes: bool) -> None:
 
 
 def _erase(workspace: Workspace, students: Sequence[Student], yes: bool) -> None:
-    from tui_attend.privacy import erasure
-
     who = ", ".join(student.name for student in students) if len(students) < 4 else f"{len(students)} people"
     make_sure(f"Erase the face data of {who} for good?", yes)
     output.echo(*erasure.forget(workspace, students).lines())
 
 
-@click.command()
+@click.command("leavers")
 @click.option("--erase", is_flag=True, help="Erase the face data of all of them.")
 @yes_option
 @json_option
 @in_workspace
-def leavers(workspace: Workspace, erase: bool, yes: bool, as_json: bool) -> None:
+def list_leavers(workspace: Workspace, erase: bool, yes: bool, as_json: bool) -> None:
     """List those in no class whose photos are still held."""
-    from tui_attend.privacy.leavers import leavers
-
     found = leavers(workspace)
     rows = [(f.student.id, f.student.name, str(f.since), f.photos, f.erased_on and str(f.erased_on)) for f in found]
     if as_json and not erase:
@@ -129,6 +128,4 @@ def leavers(workspace: Workspace, erase: bool, yes: bool, as_json: bool) -> None
 @in_workspace
 def export(workspace: Workspace, person: str, target: Path) -> None:
     """Write all that is held about one person to a zip."""
-    from tui_attend.privacy.export import export_person
-
     output.echo(export_person(workspace, read_directory(workspace).find([person])[0], target))

@@ -43,15 +43,8 @@ def list_(workspace: Workspace, as_json: bool) -> None:
     for waiting in queue:
         session, doubt, names = waiting.roll.session, waiting.doubt, waiting.roll.names
         candidates = ", ".join(f"{person} {names[person]} ({score:.2f})" for person, score in doubt.candidates)
-        rows.append(
-            (
-                doubt.number,
-                session.class_name,
-                f"{session.day} {format_time(doubt.seen)}",
-                f"Looks like a picture: {candidates}" if doubt.picture else candidates,
-                waiting.crop or "none kept",
-            )
-        )
+        seen, who = f"{session.day} {format_time(doubt.seen)}", "Looks like a picture: " * doubt.picture + candidates
+        rows.append((doubt.number, session.class_name, seen, who, waiting.crop or "none kept"))
     output.print_table(("Match", "Class", "Seen", "Candidates", "Crop"), rows)
 
 

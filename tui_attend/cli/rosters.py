@@ -6,9 +6,15 @@ from typing import Any
 
 import click
 
+from tui_attend.actions.rosters import create_class, import_roster
 from tui_attend.cli import classes, output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
+from tui_attend.cli.faces import print_people, run_training
 from tui_attend.people.directory import read_directory
+from tui_attend.people.rosters.columns import Choices
+from tui_attend.people.rosters.editing import add_person, remove_person, rename_person
+from tui_attend.people.rosters.importing import preview_import
+from tui_attend.people.rosters.questions import Answers
 from tui_attend.text import pluralise
 from tui_attend.workspace import Workspace
 
@@ -49,11 +55,6 @@ def import_(
 
     FILE is a CSV, TSV, xlsx, xls or ods file, a Canvas, Moodle, Blackboard or OneRoster export, or a list of names.
     """
-    from tui_attend.actions.rosters import import_roster
-    from tui_attend.people.rosters.columns import Choices
-    from tui_attend.people.rosters.importing import preview_import
-    from tui_attend.people.rosters.questions import Answers
-
     changes = preview_import(workspace, file, class_name, Choices(**choices), Answers(same_person, new_person))
     if not dry_run:
         changes = import_roster(workspace, changes)
@@ -77,8 +78,6 @@ roster.add_command(classes.list_)
 @in_workspace
 def create(workspace: Workspace, class_name: str) -> None:
     """Create a class with nobody in it."""
-    from tui_attend.actions.rosters import create_class
-
     output.echo(f"Created {create_class(workspace, class_name)}.")
 
 
@@ -91,8 +90,6 @@ def create(workspace: Workspace, class_name: str) -> None:
 @in_workspace
 def add(workspace: Workspace, class_name: str, name: str, person: str, **answers: bool) -> None:
     """Add one person to a class."""
-    from tui_attend.people.rosters.editing import add_person
-
     if not (name or person):
         raise click.UsageError("Give a NAME, or the --id of someone in another class.")
     student = add_person(workspace, class_name, name, person, **answers)
@@ -105,8 +102,6 @@ def add(workspace: Workspace, class_name: str, name: str, person: str, **answers
 @in_workspace
 def rename(workspace: Workspace, person: str, name: str) -> None:
     """Change a person's name in every class."""
-    from tui_attend.people.rosters.editing import rename_person
-
     student = rename_person(workspace, person, name)
     output.echo(f"{student.id} is now {student.name}.")
 
@@ -117,8 +112,6 @@ def rename(workspace: Workspace, person: str, name: str) -> None:
 @in_workspace
 def remove(workspace: Workspace, class_name: str, person: str) -> None:
     """Take a person out of a class. Their attendance and photos stay."""
-    from tui_attend.people.rosters.editing import remove_person
-
     output.echo(f"Removed {remove_person(workspace, class_name, person).name}.")
 
 
@@ -132,6 +125,4 @@ def show(workspace: Workspace, class_name: str, as_json: bool) -> None:
     if as_json:
         output.print_json([asdict(student) for student in students])
     else:
-        from tui_attend.cli.faces import print_people, run_training
-
         print_people(run_training(workspace, class_name), students)

@@ -138,7 +138,7 @@ def roll_call(workspace: Workspace, class_name: str, at: datetime | None) -> Non
 @on_session
 def cancel(workspace: Workspace, session: Session, reason: str) -> None:
     """Cancel a session that was started by mistake. `undo` brings it back."""
-    sessions.cancel_session(workspace, session, reason)
+    corrections.cancel(workspace, session, reason)
     output.echo(f"Cancelled {session.class_name}, {session.day} {format_time(session.starts)}.")
     publish(workspace, session)
 
@@ -152,10 +152,7 @@ def list_(workspace: Workspace, session: Session, as_json: bool) -> None:
     rows = [
         (r.session.number, r.session.day.isoformat(), format_time(r.session.starts), r.state, r.totals()) for r in rolls
     ]
-    if as_json:
-        output.print_json([dict(zip(("session", "date", "time", "state", "totals"), row, strict=True)) for row in rows])
-    else:
-        output.print_table(("Session", "Date", "Time", "State", "Totals"), rows)
+    output.print_rows({key: key.title() for key in ("session", "date", "time", "state", "totals")}, rows, as_json)
 
 
 @click.command()

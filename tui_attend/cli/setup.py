@@ -1,7 +1,6 @@
 """Commands that set a PC up."""
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -9,13 +8,12 @@ import click
 from tui_attend.actions import sessions
 from tui_attend.actions.corrections import find_session, read_roll
 from tui_attend.actions.reports import day_path
-from tui_attend.actions.setup import EngineChoice, change_setting, set_up, switch_to_sface
+from tui_attend.actions.setup import EngineChoice, change_setting, set_up, shown_setting, switch_to_sface
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace
 from tui_attend.settings import FIELDS
 from tui_attend.vision.engines import ENGINES
 from tui_attend.vision.models import models_folder
-from tui_attend.vision.sources.address import without_secrets
 from tui_attend.vision.sources.cameras import plugged_in
 from tui_attend.workspace import Workspace
 
@@ -129,12 +127,5 @@ def settings(workspace: Workspace, name: str | None, value: str | None) -> None:
     if name and value is not None:
         change_setting(workspace, name, value)
     current = workspace.settings()
-    values = asdict(current) | {"source": without_secrets(current.source)}
-    output.print_table(
-        ("Setting", "Value", "Meaning"),
-        (
-            (key, str(v).lower() if isinstance(v, bool) else v, FIELDS[key].metadata["help"])
-            for key, v in values.items()
-            if name in (None, key)
-        ),
-    )
+    rows = ((key, shown_setting(current, key), FIELDS[key].metadata["help"]) for key in FIELDS if name in (None, key))
+    output.print_table(("Setting", "Value", "Meaning"), rows)

@@ -9,7 +9,11 @@ import click
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
 from tui_attend.errors import AttendError
+from tui_attend.service import daemon, systemd
+from tui_attend.service.status import serving
 from tui_attend.text import pluralise
+from tui_attend.timetable.file import add_entry, change_entry, load_timetable, remove_entry
+from tui_attend.timetable.lines import parse_change, parse_lesson, parse_period
 from tui_attend.workspace import Workspace
 
 when_argument = click.argument("when", nargs=-1, required=True, metavar="WHEN")
@@ -33,8 +37,6 @@ def timetable(context: click.Context) -> None:
 @in_workspace
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the lessons, terms and holidays, and check the file."""
-    from tui_attend.timetable.file import load_timetable
-
     loaded = load_timetable(workspace)
     rows = [(number, str(entry)) for number, entry in enumerate(loaded.entries, 1)]
     if as_json:
@@ -59,10 +61,6 @@ def add(workspace: Workspace, class_name: str, when: tuple[str, ...]) -> None:
 
     WHEN is its days, its times and perhaps a late limit in minutes: Mon,Wed 9:00-9:50 late 5
     """
-    from tui_attend.service.status import serving
-    from tui_attend.timetable.file import add_entry
-    from tui_attend.timetable.lines import parse_lesson
-
     output.echo(add_entry(workspace, parse_lesson(class_name, " ".join(when))))
     if not serving(workspace):
         output.remark("Lessons start only while `serve` runs. `tui-attend service install` sees to that.")
@@ -73,9 +71,6 @@ def add(workspace: Workspace, class_name: str, when: tuple[str, ...]) -> None:
 @in_workspace
 def term(workspace: Workspace, dates: tuple[str, ...]) -> None:
     """Add a term, such as: 4 Jan to 26 Mar 2027, spring"""
-    from tui_attend.timetable.file import add_entry
-    from tui_attend.timetable.lines import parse_period
-
     output.echo(add_entry(workspace, parse_period("term", " ".join(dates))))
 
 
@@ -84,9 +79,6 @@ def term(workspace: Workspace, dates: tuple[str, ...]) -> None:
 @in_workspace
 def holiday(workspace: Workspace, dates: tuple[str, ...]) -> None:
     """Add a day or days off, such as: 15-19 Feb 2027, half term"""
-    from tui_attend.timetable.file import add_entry
-    from tui_attend.timetable.lines import parse_period
-
     output.echo(add_entry(workspace, parse_period("holiday", " ".join(dates))))
 
 
@@ -99,9 +91,6 @@ def change(workspace: Workspace, number: int, when: tuple[str, ...]) -> None:
 
     Its late limit or its name stays, unless WHEN gives another.
     """
-    from tui_attend.timetable.file import change_entry, load_timetable
-    from tui_attend.timetable.lines import parse_change
-
     old = load_timetable(workspace).entry(number)
     output.echo(change_entry(workspace, old, parse_change(old, " ".join(when))))
 
@@ -111,8 +100,6 @@ def change(workspace: Workspace, number: int, when: tuple[str, ...]) -> None:
 @in_workspace
 def remove(workspace: Workspace, number: int) -> None:
     """Remove entry N of the list."""
-    from tui_attend.timetable.file import load_timetable, remove_entry
-
     remove_entry(workspace, entry := load_timetable(workspace).entry(number))
     output.echo(f"Removed {entry}")
 
@@ -123,8 +110,6 @@ def remove(workspace: Workspace, number: int) -> None:
 @in_workspace
 def next_(workspace: Workspace, count: int, as_json: bool) -> None:
     """List the lessons that come next."""
-    from tui_attend.timetable.file import load_timetable
-
     loaded = load_timetable(workspace)
     output.remark(*loaded.problems)
     slots = loaded.upcoming(time.time(), count)
@@ -144,7 +129,6 @@ def serve(workspace: Workspace) -> None:
 
     It also trains on new photos, takes in teachers' edits, and erases leavers' photos when they are due.
     """
-    from tui_attend.service import daemon
 
     def tell(line: str) -> None:
         output.remark(f"{datetime.now():%Y-%m-%d %H:%M:%S} {line}")
@@ -165,9 +149,7 @@ def service() -> None:
 @in_workspace
 def install(workspace: Workspace) -> None:
     """Write, enable and start a systemd unit for this workspace."""
-    from tui_attend.service.systemd import install_service
-
-    path = install_service(workspace)
+    path = systemd.install_service(workspace)
     output.echo(f"Wrote and enabled {path}")
     output.remark(f"`journalctl --user -u {path.name}` shows what it does.")
 
@@ -176,7 +158,5 @@ def install(workspace: Workspace) -> None:
 @in_workspace
 def remove_service(workspace: Workspace) -> None:
     """Stop the unit and remove it."""
-    from tui_attend.service import systemd
-
     systemd.remove_service(workspace)
     output.echo("Removed. No lesson starts by itself now.")

@@ -10,9 +10,14 @@ from typing import IO
 
 import click
 
+from tui_attend.backup.keys import KEEP_IT, keys_to_keep
+from tui_attend.backup.writing import make_backup
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace, json_option
+from tui_attend.doctor.finding import Level
 from tui_attend.errors import AttendError
+from tui_attend.privacy.repair import repair_log
+from tui_attend.restore import restoring
 from tui_attend.text import pluralise, printable
 from tui_attend.workspace import Workspace
 
@@ -31,7 +36,6 @@ def doctor(workspace: Workspace, source: str | None, as_json: bool) -> None:
     Have someone stand in the doorway meanwhile. It fails if there is a problem, but not for a warning.
     """
     from tui_attend.doctor.examine import examine
-    from tui_attend.doctor.finding import Level
 
     findings, room = [], shutil.get_terminal_size().columns - 23 if sys.stdout.isatty() else 10_000
     for finding in examine(workspace.open(), source):
@@ -56,8 +60,6 @@ def backup(workspace: Workspace, target: Path | None) -> None:
     It works during a session. FOLDER may also be a new file's name. Default: the workspace's backups/.
     Outside the workspace, photos and camera passwords are encrypted.
     """
-    from tui_attend.backup.writing import make_backup
-
     with output.progress("Backing up") as progress:
         made = make_backup(workspace, target, progress)
     output.echo(made.path)
@@ -69,8 +71,6 @@ def backup(workspace: Workspace, target: Path | None) -> None:
 @click.pass_obj
 def backup_key(workspace: Workspace) -> None:
     """Show the key to backups outside the workspace."""
-    from tui_attend.backup.keys import KEEP_IT, keys_to_keep
-
     output.echo(*keys_to_keep(workspace))
     output.remark(KEEP_IT)
 
@@ -90,14 +90,12 @@ def restore(workspace: Workspace, file: Path, key_file: IO[str] | None) -> None:
     Erasures and opt-outs since then still hold. It also works in a new folder, or on a damaged register.
     A new PC needs the backup's key for the photos and camera passwords, and restores all else without it.
     """
-    from tui_attend.restore.restoring import needs_key, restore
-
     key = key_file.read(_LONGEST_KEY_FILE) if key_file else os.environ.get(KEY_VARIABLE) or None
-    if key is None and sys.stdin.isatty() and needs_key(workspace, file):
+    if key is None and sys.stdin.isatty() and restoring.needs_key(workspace, file):
         question = "The backup's key, or Enter to restore without photos"
         key = click.prompt(question, default="", show_default=False, hide_input=True, err=True) or None
     with output.progress("Restoring") as progress:
-        restored = restore(workspace, file, progress, key)
+        restored = restoring.restore(workspace, file, progress, key)
     output.echo(*restored.lines())
 
 
@@ -105,6 +103,4 @@ def restore(workspace: Workspace, file: Path, key_file: IO[str] | None) -> None:
 @click.pass_obj
 def repair(workspace: Workspace) -> None:
     """Rebuild a damaged record of erasures and opt-outs."""
-    from tui_attend.privacy.repair import repair_log
-
     output.echo(*repair_log(workspace))

@@ -2,6 +2,7 @@
 
 from tui_attend.errors import AttendError, explain
 from tui_attend.tui.base_app import BaseApp
+from tui_attend.tui.flows.first_run import first_run
 from tui_attend.tui.home import Home
 from tui_attend.workspace import Workspace
 
@@ -28,8 +29,6 @@ class AttendApp(BaseApp):
             if self.workspace.exists():
                 await self.open_workspace()
             else:
-                from tui_attend.tui.flows.first_run import first_run
-
                 await first_run(self)
         except (AttendError, OSError) as error:
             if self._opened:

@@ -1,5 +1,6 @@
 """Making a backup, and going back to one."""
 
+from functools import partial
 from pathlib import Path
 
 from tui_attend.backup.catalogue import new_archive_path
@@ -24,15 +25,13 @@ async def back_up(app: BaseApp) -> None:
     if answer := await app.ask(
         Form("Back up", [field], lambda text: [place_for_zip(app, text) if text else None], about=about)
     ):
-        made = await app.work(
-            "Backing up", lambda progress: make_backup(app.workspace, answer[0], progress), cancellable=True
-        )
+        made = await app.work("Backing up", partial(make_backup, app.workspace, answer[0]), cancellable=True)
         await app.ask(Message("Backed up", str(made.path), "", *made.lines(show_key=True)))
         made.require_photos()
 
 
 async def show_key(app: BaseApp) -> None:
-    keys = await app.do(lambda: keys_to_keep(app.workspace))
+    keys = await app.do(keys_to_keep, app.workspace)
     await app.ask(Message("Backup key", "It opens the backups outside the workspace.", "", *keys, "", KEEP_IT))
 
 
@@ -42,7 +41,7 @@ async def go_back(app: BaseApp) -> None:
     if not (path := await app.ask(Form("Restore", [field], existing_file))):
         return
     key = None
-    if await app.do(lambda: needs_key(app.workspace, path)):
+    if await app.do(needs_key, app.workspace, path):
         field = Field("Key", hint="empty to restore all but photos and passwords")
         about = "This backup's photos and camera passwords are encrypted."
         if not (typed := await app.ask(Form("Restore", [field], lambda text: [check_key(path, text)], about=about))):

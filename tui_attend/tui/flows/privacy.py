@@ -37,13 +37,7 @@ async def erase_leavers(app: BaseApp) -> None:
 
 async def export_person(app: BaseApp, person: Student) -> None:
     about = "A zip of their photos, consent and attendance, and of nobody else's."
-    if folder := await app.ask(
-        Form(
-            f"Export {person.name}",
-            [Field("Folder", "~", path=True, needed=True)],
-            partial(place_for_zip, app),
-            about=about,
-        )
-    ):
+    field = Field("Folder", "~", path=True, needed=True)
+    if folder := await app.ask(Form(f"Export {person.name}", [field], partial(place_for_zip, app), about=about)):
         path = await app.work("Exporting", lambda _: export.export_person(app.workspace, person, folder))
         await app.ask(Message("Exported", str(path)))

@@ -3,7 +3,8 @@
 from contextlib import suppress
 from functools import partial
 
-from tui_attend.actions import corrections, sessions
+from tui_attend.actions import sessions
+from tui_attend.actions.lookups import numbered_roll
 from tui_attend.errors import AttendError
 from tui_attend.session.plan import Plan
 from tui_attend.text import format_time, pluralise
@@ -39,6 +40,7 @@ async def start_session(app: BaseApp, due: str | None) -> None:
 
 async def stop_session(app: BaseApp) -> None:
     assert app.live
+    assert app.live.session
     name, number = app.live.class_name, app.live.session
     unseen = "The bell has not rung, so nobody is" if app.live.elapsed < 0 else "Those who were not seen become"
     question = Confirm(f"Stop {name}?", f"{unseen} absent, and the workbook is written.", yes="Stop")
@@ -48,7 +50,6 @@ async def stop_session(app: BaseApp) -> None:
         raise AttendError("That session has ended already.")
     remarks: list[str] = []
     workbook = await app.work("Writing the workbook", lambda _: sessions.stop(app.workspace, remark=remarks.append))
-    session = await app.do(corrections.find_session, app.workspace, name, number=number)
-    roll = await app.do(corrections.read_roll, app.workspace, session)  # the latest may be a roll call taken meanwhile
+    roll = await app.do(numbered_roll, app.workspace, number)  # the latest may be a roll call taken meanwhile
     warnings = [(warning, WARNING) for warning in (*roll.warnings(), *remarks)]
     await app.ask(Message(f"{name} has ended", totals(roll), *warnings, "", ("The workbook", BOLD), str(workbook)))

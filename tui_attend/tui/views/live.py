@@ -18,6 +18,8 @@ from tui_attend.text import duration, format_time
 from tui_attend.timetable.calendar import Slot
 from tui_attend.timetable.file import load_timetable
 from tui_attend.tui.commands import command
+from tui_attend.tui.flows.camera import choose_camera
+from tui_attend.tui.flows.enrolling import enrol_people
 from tui_attend.tui.flows.sessions import start_session, stop_session
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled, totals
@@ -111,16 +113,12 @@ class LiveView(RollView):
 
     @command("v", "camera", "Choose and aim the camera", _idle)
     async def camera(self) -> None:
-        from tui_attend.tui.flows.camera import choose_camera
-
         await choose_camera(self.app)
 
     @command(
         "f", "", "Enrol this student's face, also during the session", lambda self: self.lines.current, on_row=True
     )
     async def enrol(self) -> None:
-        from tui_attend.tui.flows.enrolling import enrol_people
-
         assert self.lines.current
         await enrol_people(self.app, self.app.state.rosters.person(self.lines.current.id), [])
 

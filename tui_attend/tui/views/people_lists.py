@@ -1,5 +1,7 @@
 """The two lists of the People view."""
 
+from collections import Counter
+
 from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
@@ -68,9 +70,8 @@ class PeopleLists(View):
 
     def show(self) -> None:
         state = self.app.state
-        self.problems, self._unusable = state.training.problems if state.training else [], {}
-        for problem in self.problems:
-            self._unusable[problem.person] = self._unusable.get(problem.person, 0) + 1
+        self.problems = state.training.problems if state.training else []
+        self._unusable = Counter(problem.person for problem in self.problems)
         self.class_list.set_rows([EVERYONE, *sorted({*state.rosters.classes, *state.rosters.broken}), *self.archived])
         self._show_class()
 
@@ -79,12 +80,8 @@ class PeopleLists(View):
             consent = describe_consent(self.app.state.consents.get(person.id))
             return joined((self._problem(person), WARNING), str(self._tallies.get(person.id, "")), (consent, DIM))
         if self.problems:
-            return styled(
-                (
-                    f"{pluralise(len(self.problems), 'file or folder was', 'files or folders were')} passed over. ",
-                    WARNING,
-                )
-            ) + key_hint("p", "lists them.")
+            some = pluralise(len(self.problems), "file or folder was", "files or folders were")
+            return styled((f"{some} passed over. ", WARNING)) + key_hint("p", "lists them.")
         return Text()
 
     def on_descendant_focus(self) -> None:

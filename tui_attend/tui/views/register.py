@@ -7,7 +7,7 @@ from textual.containers import Horizontal
 from tui_attend.actions import corrections
 from tui_attend.actions.lookups import all_sessions
 from tui_attend.actions.reports import publish
-from tui_attend.actions.sessions import begin_roll_call, cancel_session
+from tui_attend.actions.sessions import begin_roll_call
 from tui_attend.register.events import Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.text import format_time
@@ -122,7 +122,7 @@ class RegisterView(RollView):
             f"{session.class_name}, {format_time(session.starts, day=True)}, will count for nobody. z brings it back."
         )
         if await self.app.ask(Confirm("Cancel this session?", question, yes="Cancel the session", no="Keep it")):
-            await self.app.work("Stopping the session", lambda _: cancel_session(workspace, session))
+            await self.app.work("Stopping the session", lambda _: corrections.cancel(workspace, session))
             await self.decided("The session is cancelled.")
 
     def _show_sessions(self, sessions: list[Session]) -> None:

@@ -48,6 +48,10 @@ def _number(item: Item) -> int:
     return item.number if isinstance(item, Dispute) else item.doubt.number
 
 
+def _moment(item: Item) -> float:
+    return item.session.starts if isinstance(item, Dispute) else item.doubt.seen
+
+
 def _question(item: Item) -> str:
     if isinstance(item, Dispute):
         return f"The whole workbook {item.source}" if item.held else f"A teacher's edit to {item.name}"
@@ -77,14 +81,7 @@ class ReviewView(View):
         super().__init__()
         self.items = Table[Item](
             [
-                Column(
-                    "",
-                    lambda i: (
-                        format_time(i.doubt.seen if isinstance(i, PendingMatch) else i.session.starts, day=True),
-                        DIM,
-                    ),
-                    16,
-                ),
+                Column("", lambda item: (format_time(_moment(item), day=True), DIM), 16),
                 Column("", _class_name, 12, 24, hug=_class_name),
                 Column("", _question, 30, 120),
             ],
@@ -199,12 +196,8 @@ class ReviewView(View):
             return [
                 Exhibit(item.source, paragraphs((f"{item.person} {item.name}".strip(), BOLD), item.problem, "", *ways))
             ]
-        exhibits = [
-            Exhibit(
-                f"Seen at {format_time(item.doubt.seen)}",
-                self._first_readable([item.crop] if item.crop else [], "No picture is kept."),
-            )
-        ]
+        crop = self._first_readable([item.crop] if item.crop else [], "No picture is kept.")
+        exhibits = [Exhibit(f"Seen at {format_time(item.doubt.seen)}", crop)]
         for person, _ in item.doubt.candidates:
             photo = self._first_readable(photos_of(self.app.workspace, person), "No photo.")
             exhibits.append(Exhibit(told_apart(item.roll.names)[person], photo))

@@ -1,22 +1,37 @@
 """The tools that keep the PC right, and the settings."""
 
+from collections.abc import Awaitable, Callable
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from tui_attend.actions.setup import shown_setting
 from tui_attend.settings import FIELDS
-from tui_attend.tui.commands import Command, command, declared
+from tui_attend.tui.base_app import BaseApp
+from tui_attend.tui.commands import Action, Command, command, declared
+from tui_attend.tui.flows.backups import back_up, go_back, show_key
 from tui_attend.tui.flows.camera import choose_camera
+from tui_attend.tui.flows.comparing import compare_methods
+from tui_attend.tui.flows.privacy import erase_leavers
+from tui_attend.tui.flows.settings import change_setting, get_models
+from tui_attend.tui.screens.doctor import Doctor
 from tui_attend.tui.styles import DIM, KEY, styled
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table
-from tui_attend.vision.sources.address import without_secrets
 
 
 def _in_the_list(_: object) -> bool:
     """The list of tools shows these keys, so the key bar need not."""
     return False
+
+
+def _tool(key: str, label: str, about: str, flow: Callable[[BaseApp], Awaitable[object]]) -> Action:
+    async def run(view: View) -> None:
+        await flow(view.app)
+
+    return command(key, label, about, featured=_in_the_list)(run)
 
 
 class UpkeepView(View):
@@ -65,8 +80,6 @@ class UpkeepView(View):
 
     @command("enter", "change", "Change this setting", lambda self: self.settings.has_focus, on_row=True)
     async def change(self) -> None:
-        from tui_attend.tui.flows.settings import change_setting
-
         assert self.settings.current
         await change_setting(self.app, self.settings.current)
 
@@ -80,58 +93,14 @@ class UpkeepView(View):
     async def to_tools(self) -> None:
         self.screen.set_focus(self.tools)
 
-    @command("d", "Doctor", "Check the camera, the PC and the data", featured=_in_the_list)
-    async def doctor(self) -> None:
-        from tui_attend.tui.screens.doctor import Doctor
-
-        await self.app.ask(Doctor())
-
-    @command("v", "Camera", "Choose and aim the camera", featured=_in_the_list)
-    async def camera(self) -> None:
-        await choose_camera(self.app)
-
-    @command("m", "Face models", "Get the face models, and use sface", featured=_in_the_list)
-    async def models(self) -> None:
-        from tui_attend.tui.flows.settings import get_models
-
-        await get_models(self.app)
-
-    @command("e", "Compare methods", "Evaluate the recognisers on your own faces", featured=_in_the_list)
-    async def evaluate(self) -> None:
-        from tui_attend.tui.flows.comparing import compare_methods
-
-        await compare_methods(self.app)
-
-    @command("b", "Back up", "Copy everything to a zip", featured=_in_the_list)
-    async def backup(self) -> None:
-        from tui_attend.tui.flows.backups import back_up
-
-        await back_up(self.app)
-
-    @command("y", "Backup key", "Show the key to backups outside the workspace", featured=_in_the_list)
-    async def backup_key(self) -> None:
-        from tui_attend.tui.flows.backups import show_key
-
-        await show_key(self.app)
-
-    @command("r", "Restore", "Go back to a backup", featured=_in_the_list)
-    async def restore(self) -> None:
-        from tui_attend.tui.flows.backups import go_back
-
-        await go_back(self.app)
-
-    @command("l", "Leavers", "List who has left every class, and erase their faces", featured=_in_the_list)
-    async def leavers(self) -> None:
-        from tui_attend.tui.flows.privacy import erase_leavers
-
-        await erase_leavers(self.app)
+    doctor = _tool("d", "Doctor", "Check the camera, the PC and the data", lambda app: app.ask(Doctor()))
+    camera = _tool("v", "Camera", "Choose and aim the camera", choose_camera)
+    models = _tool("m", "Face models", "Get the face models, and use sface", get_models)
+    evaluate = _tool("e", "Compare methods", "Evaluate the recognisers on your own faces", compare_methods)
+    backup = _tool("b", "Back up", "Copy everything to a zip", back_up)
+    backup_key = _tool("y", "Backup key", "Show the key to backups outside the workspace", show_key)
+    restore = _tool("r", "Restore", "Go back to a backup", go_back)
+    leavers = _tool("l", "Leavers", "List who has left every class, and erase their faces", erase_leavers)
 
     def _value(self, name: str) -> str:
-        value = getattr(self.app.state.settings, name)
-        return (
-            without_secrets(value)
-            if name == "source"
-            else str(value).lower()
-            if isinstance(value, bool)
-            else str(value)
-        )
+        return shown_setting(self.app.state.settings, name)
