@@ -14,6 +14,7 @@ from tui_attend.errors import AttendError
 from tui_attend.files import try_writing
 from tui_attend.reports.class_folders import class_folder
 from tui_attend.service import systemd
+from tui_attend.vision.engine_specs import RECOMMENDED
 from tui_attend.vision.models import HOW_TO_GET_THEM, liveness_warning, require_models
 from tui_attend.workspace import Workspace
 
@@ -24,10 +25,12 @@ CLOCK_SLACK = 3600
 def check_models(workspace: Workspace) -> Iterator[Finding]:
     engine = workspace.settings().engine
     require_models(engine)
-    if engine == "sface":
-        yield Finding("Models", Level.OK, "Both files of the sface engine are whole.")
+    if engine == RECOMMENDED:
+        yield Finding("Models", Level.OK, f"Both files of the {engine} engine are whole.")
     else:
-        yield Finding("Models", Level.WARNING, f"The {engine} engine misses more faces than sface.", HOW_TO_GET_THEM)
+        yield Finding(
+            "Models", Level.WARNING, f"The {engine} engine misses more faces than {RECOMMENDED}.", HOW_TO_GET_THEM
+        )
     if warning := liveness_warning():
         yield Finding("Liveness", Level.WARNING, warning, HOW_TO_GET_THEM)
 

@@ -3,12 +3,13 @@
 from tui_attend.evaluation.plan import DISTANCES
 from tui_attend.evaluation.results import Advice, Row
 from tui_attend.text import pluralise
+from tui_attend.vision.engine_specs import NO_DOWNLOAD, RECOMMENDED
 
 WRONG_NAME = 10  # misses that are as bad
 TIE = 0.01  # of the photos; a smaller difference is chance
 FEW_MISSES = 4  # so is this many, however few the photos: a coin falls one way four times running once in eight
 POOR = 0.25  # of the photos named
-DEFAULTS = ("sface", "lbph")
+DEFAULTS = (RECOMMENDED, NO_DOWNLOAD)
 
 
 def advise(rows: list[Row]) -> Advice:

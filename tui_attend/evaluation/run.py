@@ -13,6 +13,7 @@ from tui_attend.evaluation.survey import survey
 from tui_attend.evaluation.trial import Trial
 from tui_attend.evaluation.trial_photos import PhotoSearch
 from tui_attend.text import pluralise
+from tui_attend.vision.engine_specs import NO_DOWNLOAD
 from tui_attend.vision.engines import load_engine
 from tui_attend.vision.engines.published.parts.matching import FEWEST_PEOPLE
 from tui_attend.vision.models import models_folder, require_models
@@ -31,8 +32,8 @@ def evaluate(
         if lacking := [method.name for method in list_methods() if method.name not in names]:
             remarks.append(f"Not installed: {', '.join(lacking)}. `tui-attend evaluate --list` says how to get them.")
 
-    finder = PhotoSearch()
-    photos = survey(people, plan, finder, load_engine("lbph", models_folder()), partial(progress, "Reading photos"))
+    finder, surveyor = PhotoSearch(), load_engine(NO_DOWNLOAD, models_folder())
+    photos = survey(people, plan, finder, surveyor, partial(progress, "Reading photos"))
     dataset = split(photos.people, plan)
     for name in () if photos.crops else names:  # most methods take a crop whole, without their detector's model
         require_models(name)

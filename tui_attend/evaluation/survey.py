@@ -2,7 +2,6 @@
 
 import random
 import statistics
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from tui_attend.errors import AttendError, UnusablePhoto
@@ -10,6 +9,7 @@ from tui_attend.evaluation.plan import EvaluationPlan
 from tui_attend.evaluation.repeats import NearDuplicateFinder
 from tui_attend.evaluation.sources import People
 from tui_attend.evaluation.trial_photos import PhotoSearch, TrialPhoto
+from tui_attend.progress import Progress
 from tui_attend.text import pluralise
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.image_files import PHOTO_SUFFIXES
@@ -27,7 +27,7 @@ class PhotoSurvey:
 
 
 def survey(
-    people: People, plan: EvaluationPlan, finder: PhotoSearch, engine: Engine, progress: Callable[[int, int], None]
+    people: People, plan: EvaluationPlan, finder: PhotoSearch, engine: Engine, progress: Progress
 ) -> PhotoSurvey:
     chosen, remarks = _choose(people, plan)
     paths = [(person, path) for person, own in chosen.items() for path in own]

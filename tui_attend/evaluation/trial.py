@@ -12,6 +12,7 @@ from tui_attend.evaluation.results import Row
 from tui_attend.evaluation.scoring import Prediction
 from tui_attend.evaluation.split import Split
 from tui_attend.evaluation.trial_photos import PhotoSearch, TrialPhoto, face_of_crop
+from tui_attend.progress import Progress
 from tui_attend.vision.engine import Engine, SlowLearner
 from tui_attend.vision.engines.published.parts.cropping import Cropper
 from tui_attend.vision.engines.published.parts.matching import CalibratedMatcher
@@ -56,7 +57,7 @@ class Trial:
             if photo.person in split.strangers or place >= split.training[0]
         ]
 
-    def run(self, progress: Callable[[int, int], None]) -> list[Row]:
+    def run(self, progress: Progress) -> list[Row]:
         split, conditions = self._split, self._plan.conditions
         fit_steps = len(self._tests) if isinstance(self._engine.matcher, SlowLearner) else 1
         total = (

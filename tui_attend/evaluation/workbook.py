@@ -4,21 +4,12 @@ from pathlib import Path
 
 from tui_attend.evaluation.results import LEGEND, Evaluation, Row
 from tui_attend.files import write_atomically
-from tui_attend.reports.workbooks.pages import (
-    ASIDE,
-    BOLD,
-    CELL,
-    HEADER,
-    TEXT,
-    TITLE,
-    SheetWriter,
-    WorkbookWriter,
-    fitting,
-)
+from tui_attend.reports.workbooks import pages
+from tui_attend.reports.workbooks.pages import SheetWriter, WorkbookWriter
 
-NUMBER = CELL | {"align": "right", "text_wrap": False}
+NUMBER = pages.CELL | {"align": "right", "text_wrap": False}
 SHARE, TIME, SCORE = (NUMBER | {"num_format": spelling} for spelling in ("0.0%", "0.0", "0.000"))
-NUMBER_HEADER = HEADER | {"align": "right"}
+NUMBER_HEADER = pages.HEADER | {"align": "right"}
 MOST_CHARTS = 30
 CHART_ROWS = 15
 
@@ -26,7 +17,7 @@ CHART_ROWS = 15
 def write_workbook(evaluation: Evaluation, path: Path) -> None:
     """For its owner alone, since it names people."""
     writer = WorkbookWriter("Recognition methods compared")
-    width = fitting(map(evaluation.label, evaluation.rows), 14, 50)
+    width = pages.fitting(map(evaluation.label, evaluation.rows), 14, 50)
     _results(SheetWriter(writer, "Results", [width, *[10.5] * 6, *[9] * 7]), evaluation)
     _confusions(SheetWriter(writer, "Confused pairs", [width, 30, 30, 10, 10, 10]), evaluation)
     if any(row.curve for row in evaluation.rows):
@@ -36,9 +27,9 @@ def write_workbook(evaluation: Evaluation, path: Path) -> None:
 
 def _results(page: SheetWriter, evaluation: Evaluation) -> None:
     page.sheet.set_landscape()
-    page.line("Recognition methods compared", TITLE)
+    page.line("Recognition methods compared", pages.TITLE)
     page.line(evaluation.summary)
-    page.line(evaluation.advice.reason, BOLD)
+    page.line(evaluation.advice.reason, pages.BOLD)
     page.gap()
     rates = ["First", "Accuracy", "FAR", "FRR", "EER", "ms"]
     counts = [
@@ -50,37 +41,37 @@ def _results(page: SheetWriter, evaluation: Evaluation) -> None:
         "Strangers named",
         "No face",
     ]
-    page.add_row(["Method", *rates, *counts], [HEADER, *[NUMBER_HEADER] * 13])
+    page.add_row(["Method", *rates, *counts], [pages.HEADER, *[NUMBER_HEADER] * 13])
     for row in evaluation.rows:
         shares = [row.recognition_rate, row.accuracy, row.far, row.frr, row.eer]
         page.add_row(
             [evaluation.label(row), *shares, 1000 * row.seconds_a_face, *vars(row.counts).values()],
-            [TEXT, *[SHARE] * 5, TIME, *[NUMBER] * 7],
+            [pages.TEXT, *[SHARE] * 5, TIME, *[NUMBER] * 7],
         )
     page.gap()
     for text in (LEGEND, *evaluation.remarks):
-        page.line(text, ASIDE)
+        page.line(text, pages.ASIDE)
 
 
 def _confusions(page: SheetWriter, evaluation: Evaluation) -> None:
     headings = ["Method", "Person", "Taken for", "Stranger", "Ranked first", "Named"]
-    page.add_row(headings, [*[HEADER] * 4, *[NUMBER_HEADER] * 2])
+    page.add_row(headings, [*[pages.HEADER] * 4, *[NUMBER_HEADER] * 2])
     for row in evaluation.rows:
         for each in row.confusions:
             page.add_row(
                 [evaluation.label(row), each.person, each.taken_for, "yes" * each.stranger, each.ranked, each.named],
-                [*[TEXT] * 4, *[NUMBER] * 2],
+                [*[pages.TEXT] * 4, *[NUMBER] * 2],
             )
     page.keep_header(0)
 
 
 def _curves(writer: WorkbookWriter, evaluation: Evaluation, width: float) -> None:
     charts, points = SheetWriter(writer, "Error curves", []), SheetWriter(writer, "Curve points", [width, 12, 10, 10])
-    points.add_row(["Method", "Threshold", "FAR", "FRR"], [HEADER, *[NUMBER_HEADER] * 3])
+    points.add_row(["Method", "Threshold", "FAR", "FRR"], [pages.HEADER, *[NUMBER_HEADER] * 3])
     for number, row in enumerate(row for row in evaluation.rows if row.curve):
         first, label = points.row, evaluation.label(row)
         for point in row.curve:
-            points.add_row([label, *point], [TEXT, SCORE, SHARE, SHARE])
+            points.add_row([label, *point], [pages.TEXT, SCORE, SHARE, SHARE])
         if number < MOST_CHARTS:
             charts.sheet.insert_chart(number // 2 * CHART_ROWS, number % 2 * 8, _chart(writer, row, label, first))
     charts.sheet.set_h_pagebreaks(list(range(4 * CHART_ROWS, MOST_CHARTS // 2 * CHART_ROWS, 4 * CHART_ROWS)))

@@ -72,9 +72,8 @@ def catch_up(workspace: Workspace, class_name: str | None = None) -> SyncResult:
     with workspace.register() as register:
         names = [name for name in register.class_names() if class_name in (None, name)]
     for name in names:
-        with _publisher(workspace, name, result) as publisher:
-            publisher.read_changed()
-            publisher.write_due()
+        with _publisher(workspace, name, result):
+            pass
     return result
 
 
@@ -92,11 +91,9 @@ def take_returned(workspace: Workspace, path: Path) -> SyncResult:
     doubt = "it was written on another PC" if writer and writer.machine != owner.machine else ""
     result = SyncResult()
     with _publisher(workspace, class_name, result) as publisher:
-        publisher.read_changed()
         result.held.clear()  # only this file's is wanted
         with spreadsheets.naming(path):
             publisher.take(book, path, f"{path.name} (returned)", doubt=doubt)
-        publisher.write_due()
     return result
 
 
@@ -130,9 +127,7 @@ def _write(workspace: Workspace, class_name: str, name: str) -> Path:
     except AttendError as error:  # they say where workbooks go
         raise Postponed(f"The marks are saved, but no workbook can be written. {error.cause}", error.remedy) from None
     with _publisher(workspace, class_name, result) as publisher:
-        publisher.read_changed()
         path = publisher.write(name)
-        publisher.write_due()
     for problem in result.problems:
         log.warning("%s", problem)
     return path
@@ -141,10 +136,14 @@ def _write(workspace: Workspace, class_name: str, name: str) -> Path:
 @contextmanager
 def _publisher(workspace: Workspace, class_name: str, result: SyncResult) -> Iterator["_Publisher"]:
     # The register is read under the lock, so that of two writers the later one has the later marks.
+    """Lock the class's folder and take in its edits. When the block ends, write the workbooks that are due."""
     with locked(workspace.reports_lock):
         index = WorkbookIndex(workspace, class_name)
         try:
-            yield _Publisher(workspace, class_name, index, result)
+            publisher = _Publisher(workspace, class_name, index, result)
+            publisher.read_changed()
+            yield publisher
+            publisher.write_due()
         finally:
             try:
                 index.save()

@@ -55,6 +55,8 @@ class EngineSpec(NamedTuple):
     """The downloaded files that it cannot run without."""
 
 
+RECOMMENDED, NO_DOWNLOAD = "sface", "lbph"
+"""The two engines that set-up chooses between."""
 _NETWORKS = (YUNET, SFACE)
 ENGINES = {
     "sface": EngineSpec("sface:load", "YuNet and the SFace network", models=_NETWORKS),

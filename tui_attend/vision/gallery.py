@@ -2,7 +2,7 @@
 
 import math
 import zipfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_attend.errors import AttendError
+from tui_attend.progress import Progress
 from tui_attend.vision.engine import Engine, Model, SlowLearner, Thresholds
 from tui_attend.vision.faces import Sample, Vector, unit
 
@@ -93,7 +94,7 @@ class Gallery:
         engine: Engine,
         people: Mapping[str, Sequence[Sample]],
         outsiders: Sequence[Sequence[Sample]] = (),
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        progress: Progress = lambda done, total: None,
     ) -> "Gallery":
         """Train on these people, leaving out those without samples. Only a slow learner reports `progress`."""
         ids = tuple(person for person, samples in people.items() if len(samples))

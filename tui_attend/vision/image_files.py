@@ -9,24 +9,8 @@ import numpy as np
 from tui_attend.errors import UnusablePhoto
 from tui_attend.vision.faces import Image
 
-PHOTO_SUFFIXES = frozenset(
-    {
-        ".jpg",
-        ".jpeg",
-        ".jfif",
-        ".png",
-        ".pgm",
-        ".ppm",
-        ".gif",
-        ".bmp",
-        ".tif",
-        ".tiff",
-        ".webp",
-        ".avif",
-        ".heic",
-        ".heif",
-    }
-)
+_SUFFIXES = ".jpg .jpeg .jfif .png .pgm .ppm .gif .bmp .tif .tiff .webp .avif .heic .heif"
+PHOTO_SUFFIXES = frozenset(_SUFFIXES.split())
 MOST_MEGAPIXELS = 120
 MOST_PORTRAIT_MEGAPIXELS = 50
 """Of a portrait that must be decoded whole, as all but JPEGs must. Several are read at once, even during a session."""

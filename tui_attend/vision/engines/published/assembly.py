@@ -1,10 +1,8 @@
 """What the engines with a calibrated matcher have in common."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from tui_attend.vision.engine import Aligner, Descriptor, Engine, Thresholds
-from tui_attend.vision.engines import load_engine
 from tui_attend.vision.engines.published.parts.matching import CalibratedMatcher, level
 
 THRESHOLDS = Thresholds(
@@ -12,11 +10,8 @@ THRESHOLDS = Thresholds(
 )
 
 
-def assemble(
-    name: str, finder: str, models: Path, aligner: Aligner, descriptor: Descriptor, matcher: CalibratedMatcher
-) -> Engine:
-    """An engine with the detector and the pace of the engine called `finder`."""
-    base = load_engine(finder, models)
+def assemble(name: str, base: Engine, aligner: Aligner, descriptor: Descriptor, matcher: CalibratedMatcher) -> Engine:
+    """Build an engine from these parts, with the detector and the pace of `base`."""
     # Each base judges sharpness on its own crops, so its scale for that does not carry over.
     quality_limits = replace(base.quality_limits, sharpness=(0.0, 0.01))
     return Engine(

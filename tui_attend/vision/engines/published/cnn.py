@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tui_attend.vision.engine import Engine
+from tui_attend.vision.engines import sface
 from tui_attend.vision.engines.published.assembly import assemble
 from tui_attend.vision.engines.published.parts.cropping import Cropper
 from tui_attend.vision.engines.published.parts.matching import CalibratedMatcher
@@ -12,4 +13,4 @@ from tui_attend.vision.engines.published.parts.pixels import Pixels
 
 def load(models: Path) -> Engine:
     matcher = CalibratedMatcher("euclidean", NetworkLearner())
-    return assemble("cnn", "sface", models, Cropper(SIDE, 0.9), Pixels(), matcher)
+    return assemble("cnn", sface.load(models), Cropper(SIDE, 0.9), Pixels(), matcher)

@@ -35,7 +35,7 @@ LOOK_ALIKE = 0.35  # between two people's means
 
 
 def _weights(name: str) -> str:
-    """Found without importing their package, which needs pkg_resources."""
+    """Find a weights file without importing its package, which needs pkg_resources."""
     package = find_spec("face_recognition_models")
     assert package is not None and package.origin is not None  # noqa: PT018
     return str(Path(package.origin).parent / "models" / name)
@@ -43,7 +43,7 @@ def _weights(name: str) -> str:
 
 @cache
 def _landmarker() -> Any:
-    """One for all threads: it takes 100 MB, and never changes."""
+    """Load the landmark model once for all threads: it takes 100 MB, and never changes."""
     return dlib.shape_predictor(_weights("shape_predictor_68_face_landmarks.dat"))
 
 
@@ -94,7 +94,7 @@ class Measurements:
 
 
 class NearestMatcher:
-    """The nearest photo counts for less where the runners-up are near too.
+    """Matches by the nearest photo, which counts for less where the runners-up are near too.
 
     That is so in a large class, with a poor camera, and among faces that the network tells apart less well.
     """
@@ -129,13 +129,13 @@ class NearestMatcher:
 
 
 def _crowding(distances: Vector) -> float:
-    """From a face's distance to each person."""
+    """The penalty for a face that is also near the runners-up, from its distance to each person."""
     rivals = np.append(np.sort(distances)[1:], [USUAL_RIVAL] * RIVALS)[:RIVALS]
     return max(0.0, USUAL_RIVAL - float(rivals.mean()))
 
 
 def _owners_photos(folders: list[Vector]) -> list[Vector]:
-    """Those of the person whom each folder shows most. A misfiled one would otherwise give a stranger their name."""
+    """Keep the photos of the person whom each folder shows most, or a misfiled one would name a stranger."""
     everyone, starts = np.concatenate(folders), np.cumsum([0, *map(len, folders[:-1])])
     kept = []
     for photos in folders:

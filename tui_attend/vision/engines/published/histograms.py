@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_attend.vision.engine import Engine
+from tui_attend.vision.engines import lbph
 from tui_attend.vision.engines.published.assembly import assemble
 from tui_attend.vision.engines.published.parts.cropping import Cropper
 from tui_attend.vision.engines.published.parts.eyes import EyeAligner
@@ -18,19 +19,19 @@ NEAREST = CalibratedMatcher("chi-square")
 
 
 def lbp(models: Path) -> Engine:
-    return assemble("lbp", "lbph", models, Cropper(SIDE), PatternHistograms(LBP), NEAREST)
+    return assemble("lbp", lbph.load(models), Cropper(SIDE), PatternHistograms(LBP), NEAREST)
 
 
 def lgs(models: Path) -> Engine:
-    return assemble("lgs", "lbph", models, Cropper(SIDE), PatternHistograms(LGS), NEAREST)
+    return assemble("lgs", lbph.load(models), Cropper(SIDE), PatternHistograms(LGS), NEAREST)
 
 
 def slgs(models: Path) -> Engine:
-    return assemble("slgs", "lbph", models, Cropper(SIDE), PatternHistograms(SLGS), NEAREST)
+    return assemble("slgs", lbph.load(models), Cropper(SIDE), PatternHistograms(SLGS), NEAREST)
 
 
 def opencv_lbph(models: Path) -> Engine:
-    return assemble("opencv-lbph", "lbph", models, Cropper(OPENCV_SIDE), OpenCVHistograms(), NEAREST)
+    return assemble("opencv-lbph", lbph.load(models), Cropper(OPENCV_SIDE), OpenCVHistograms(), NEAREST)
 
 
 def skin_haar_lbph(models: Path) -> Engine:

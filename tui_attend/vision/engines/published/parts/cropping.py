@@ -10,7 +10,7 @@ from tui_attend.vision.geometry import grey, resample, similarity
 
 @dataclass(frozen=True)
 class Cropper:
-    """Gives grey squares."""
+    """An aligner that cuts out a grey square by the detector's box."""
 
     side: int
     span: float = 1.0
@@ -22,6 +22,6 @@ class Cropper:
         return grey(resample(image, to_crop, (self.side, self.side), smooth=True))
 
     def whole(self, image: Image) -> Image:
-        """For a picture that is a face already cut out, as in the papers' data."""
+        """Resize a picture that is a face already cut out, as in the papers' data."""
         shrinks = min(image.shape[:2]) > self.side
         return cv2.resize(grey(image), (self.side,) * 2, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)

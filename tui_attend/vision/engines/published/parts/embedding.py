@@ -8,8 +8,9 @@ _LIFT = 1e-4
 
 
 def lifted(features: Vector, centre: Vector, note: float = 0.0) -> Vector:
-    """Dot products are cosines about `centre`. A tiny last coordinate keeps the length, as in projective geometry.
+    """Encode features as a unit vector whose dot products are cosines about `centre`. `lowered` decodes it.
 
+    A tiny last coordinate keeps the length, as in projective geometry.
     So the mean of several, made a unit vector again, lowers to a weighted mean of their features and their notes.
     """
     return unit(np.append(features - centre, [_LIFT * note, _LIFT]))

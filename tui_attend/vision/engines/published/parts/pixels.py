@@ -10,7 +10,7 @@ class Pixels:
         return crop.astype(np.float32).ravel()
 
     def sample(self, crop: Image) -> Sample:
-        """With its mirror image, which gives even one photo a spread to learn from."""
+        """Keep the photo and its mirror image, which gives even one photo a spread to learn from."""
         return np.stack([crop.ravel(), crop[:, ::-1].ravel()])
 
 
