@@ -18,6 +18,8 @@ class PersonRecord:
     former_names: tuple[str, ...] = ()
     left_on: date | None = None
     """When they were first found to be in no class. The retention period counts from it."""
+    tutor_group: str = ""
+    email: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,9 @@ class ClassRecord:
     """The name and stamp of the roster file that `members` came from. Empty once that file is archived or deleted."""
     members: dict[str, bool] = field(default_factory=dict)
     """Everyone who was ever in it, and whether its roster still lists them. Those that it does are in its order."""
+    teacher: str = ""
+    email: str = ""
+    """The teacher's address."""
 
     @property
     def listed(self) -> list[str]:

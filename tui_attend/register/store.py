@@ -267,8 +267,11 @@ class Register:
         return dict(self._db.execute("SELECT name, roster FROM classes"))
 
     def class_records(self) -> dict[str, ClassRecord]:
-        rows = self._db.execute("SELECT number, name, identity, roster FROM classes ORDER BY name")
-        classes = {number: ClassRecord(*record) for number, *record in rows}
+        rows = self._db.execute("SELECT number, name, identity, roster, teacher, email FROM classes ORDER BY name")
+        classes = {
+            number: ClassRecord(name, identity, roster, {}, teacher, email)
+            for number, name, identity, roster, teacher, email in rows
+        }
         for number, person, listed in self._db.execute("SELECT class, person, listed FROM members ORDER BY rowid"):
             classes[number].members[person] = bool(listed)
         return {record.name: record for record in classes.values()}
@@ -277,7 +280,8 @@ class Register:
         with self.transaction():
             number = self._class_number(record.name)
             self._db.execute(
-                "UPDATE classes SET identity = ?, roster = ? WHERE number = ?", (record.identity, record.roster, number)
+                "UPDATE classes SET identity = ?, roster = ?, teacher = ?, email = ? WHERE number = ?",
+                (record.identity, record.roster, record.teacher, record.email, number),
             )
             self._db.execute("DELETE FROM members WHERE class = ?", (number,))
             self._db.executemany("INSERT INTO members VALUES (?, ?, ?)", [(number, *m) for m in record.members.items()])
@@ -288,20 +292,31 @@ class Register:
 
     def person_records(self) -> dict[str, PersonRecord]:
         """Everyone who was ever on a roster."""
-        rows = self._db.execute("SELECT id, name, identity, former_names, left_on FROM students ORDER BY rowid")
+        rows = self._db.execute(
+            "SELECT id, name, identity, former_names, left_on, tutor_group, email FROM students ORDER BY rowid"
+        )
         return {
             id: PersonRecord(
-                id, name, identity, () if had == "[]" else tuple(json.loads(had)), left and date.fromisoformat(left)
+                id,
+                name,
+                identity,
+                () if had == "[]" else tuple(json.loads(had)),
+                left and date.fromisoformat(left),
+                *more,
             )
-            for id, name, identity, had, left in rows
+            for id, name, identity, had, left, *more in rows
         }
 
     def save_people(self, records: Iterable[PersonRecord]) -> None:
-        rows = [(r.id, r.identity, r.name, json.dumps(r.former_names), r.left_on and str(r.left_on)) for r in records]
+        rows = [
+            (r.id, r.identity, r.name, json.dumps(r.former_names), r.left_on and str(r.left_on), r.tutor_group, r.email)
+            for r in records
+        ]
         with self.transaction():
             self._db.executemany(
-                "INSERT INTO students (id, identity, name, former_names, left_on) VALUES (?1, ?2, ?3, ?4, ?5)"
-                " ON CONFLICT (id) DO UPDATE SET identity = ?2, name = ?3, former_names = ?4, left_on = ?5",
+                "INSERT INTO students (id, identity, name, former_names, left_on, tutor_group, email)"
+                " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE"
+                " SET identity = ?2, name = ?3, former_names = ?4, left_on = ?5, tutor_group = ?6, email = ?7",
                 rows,
             )
 
