@@ -34,7 +34,7 @@ class BackgroundTraining:
         self._watcher = Watcher(workspace, self._train)
         self._stopping = False
         self._unextracted: tuple[str, ...] = ()
-        self.status = "checking"
+        self.status, self.busy = "checking", False
         self.failure: str | None = None
 
     def start(self) -> None:
@@ -71,8 +71,10 @@ class BackgroundTraining:
         except Exception as error:  # the last good gallery stays in use, and the next change tries again
             log.exception("Training failed")
             self.status, self.failure = "failed", str(explain(error))
+        finally:
+            self.busy = False
 
     def _progress(self, done: int, total: int) -> None:
         if self._stopping:
             raise CancelledError
-        self.status = f"{done / total:.0%} done"
+        self.status, self.busy = f"{done / total:.0%} done", True

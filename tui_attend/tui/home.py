@@ -91,8 +91,8 @@ class Home(Page[None]):
 
     def show_keys(self) -> None:
         super().show_keys()
-        training = self.app.retraining.status if self.app.retraining else ""
-        busy = styled((f"training {training}", DIM)) if "%" in training else None
+        training = self.app.retraining
+        busy = styled((f"training {training.status}", DIM)) if training and training.busy else None
         self._status.set(self._message if time.monotonic() < self._message_until else self.view.detail(), busy)
 
     def forget_message(self) -> None:
