@@ -76,8 +76,9 @@ def workspace(tmp_path, engine_name):
     workspace.create(engine_name)
     yield workspace
     with suppress(AttendError, OSError):
-        if (live := client.status(workspace)) and live.process != os.getpid():
-            os.kill(live.process, signal.SIGKILL)
+        for live in client.running(workspace):
+            if live.process not in (0, os.getpid()):
+                os.kill(live.process, signal.SIGKILL)
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,7 @@ class School:
         """Run `serve` from one time until another. Any session that is running then is cut off."""
         self.time, self._off = at(first), at(last)
         try:
-            serve(self.workspace, self, self.told.append, self._launch)
+            serve(self.workspace, self, self.told.append, self._launch, room_timeout=None)
         except PowerCut:
             return
 

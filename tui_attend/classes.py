@@ -6,14 +6,13 @@ from datetime import date
 from itertools import count
 
 from tui_attend.errors import AttendError
-from tui_attend.files import locked, move_undoably, private_folder
+from tui_attend.files import locked, locked_or, move_undoably, private_folder
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import LONGEST_CLASS_NAME, checked_new_class_name
 from tui_attend.people.rosters.editing import move_roster
 from tui_attend.people.rosters.folder import archived_rosters, class_names
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.reports.class_folders import move_reports
-from tui_attend.session import client
 from tui_attend.text import find_caseless
 from tui_attend.timetable.file import archive_lessons, rename_archived_lessons, rename_lessons, unarchive_lessons
 from tui_attend.workspace import Workspace
@@ -103,7 +102,6 @@ def unarchive_class(workspace: Workspace, name: str) -> str:
 
 @contextmanager
 def _idle(workspace: Workspace, name: str) -> Iterator[None]:
-    if (live := client.status(workspace)) and live.class_name == name:
-        raise AttendError(f"{name} is in session.", "Try again once the session has ended.")
-    with locked(workspace.reports_lock):
+    in_session = AttendError(f"{name} is in session.", "Try again once the session has ended.")
+    with locked_or(in_session, workspace.class_lock(name), timeout=0.2), locked(workspace.reports_lock):
         yield

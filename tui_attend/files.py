@@ -136,20 +136,21 @@ def locked(path: Path, timeout: float = 30.0, *, shared: bool = False) -> Iterat
 
 
 @contextmanager
-def locked_or(error: AttendError, path: Path, timeout: float) -> Iterator[None]:
+def locked_or(error: AttendError, path: Path, timeout: float, *, shared: bool = False) -> Iterator[None]:
     """Like `locked`, but raises `error` if the lock cannot be had in time."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(locked(path, timeout))
+            stack.enter_context(locked(path, timeout, shared=shared))
         except BlockingIOError:
             raise error from None
         yield
 
 
-def is_locked(path: Path) -> bool:
+def is_locked(path: Path, *, shared: bool = False) -> bool:
+    """Whether someone holds `path` alone or, with `shared`, at all."""
     try:
         with path.open("rb") as file:
-            return not _take(file.fileno(), fcntl.LOCK_SH)
+            return not _take(file.fileno(), fcntl.LOCK_EX if shared else fcntl.LOCK_SH)
     except FileNotFoundError:
         return False
 

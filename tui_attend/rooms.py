@@ -1,17 +1,23 @@
 """The workspace's rooms and their cameras, which `rooms.toml` lists as `"name" = "source"` lines."""
 
+import shlex
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, write_atomically
 from tui_attend.people.names import tidy
+from tui_attend.settings import Settings
 from tui_attend.text import find_caseless, some_of
 from tui_attend.vision.sources.address import Address, without_secrets
 from tui_attend.workspace import Workspace
 
 LONGEST_ROOM_NAME = 60
+OWN_CAMERA = "This PC"
+"""How the workspace's own camera, which is the room "", is shown among the rooms."""
 _HEADING = '# One line for each room: "its name" = "its camera". A room with no camera yet has "".\n'
 _HOW_TO_WRITE = 'Write each room once, as "Lab 1" = "rtsp://camera/stream", with both in quotes.'
 
@@ -45,6 +51,40 @@ def find_room(rooms: Mapping[str, str], typed: str) -> str:
     )
 
 
+def list_cameras(workspace: Workspace) -> dict[str, str]:
+    """Return the sources by room, with the workspace's own camera first, as the room "", if it is one to offer.
+
+    Once rooms are named, it is left out if it is one of theirs, or is only the default setting with nothing plugged in.
+    """
+    rooms, own = read_rooms(workspace), workspace.settings().source
+    is_missing = own == Settings.source and not Path(Address.parse(own).target).exists()
+    return rooms if rooms and (is_missing or room_with_camera(rooms, own)) else {"": own} | rooms
+
+
+def resolve_camera(workspace: Workspace, room: str | None, source: str | None) -> tuple[str, str]:
+    """Return the room and the source that someone means. With neither given, that is the workspace's only camera."""
+    if room is None and source is None:
+        cameras = [name for name, camera in list_cameras(workspace).items() if camera]
+        own = room_with_camera(read_rooms(workspace), workspace.settings().source)
+        if len(cameras) > 1 and "" not in cameras and not own:
+            raise AttendError(f"There are several rooms: {some_of(cameras, 12)}.", "Choose one with --room NAME.")
+        room = own or next(iter(cameras), "")
+    return locate(read_rooms(workspace), room or "", source, workspace.settings().source)
+
+
+def locate(rooms: Mapping[str, str], room: str, source: str | None, own: str) -> tuple[str, str]:
+    """Return the room and the source of a session, given either, both or neither. `own` is the `source` setting."""
+    if not room:
+        source = own if source is None else source
+        return room_with_camera(rooms, source), source
+    room = find_room(rooms, room)
+    if source is None and not rooms[room]:
+        raise AttendError(
+            f"{room} has no camera.", f"Give it one with `tui-attend room change {shlex.quote(room)} --source SOURCE`."
+        )
+    return room, rooms[room] if source is None else source
+
+
 def add_room(workspace: Workspace, name: str, source: str = "") -> str:
     """Add a room, or give a camera to one that has none. Return its name as it is stored."""
     name = checked_room_name(name)
@@ -75,19 +115,21 @@ def checked_source(source: str, others: Mapping[str, str]) -> str:
     if not source.strip():
         return ""
     address = Address.parse(source)
-    if room := room_with_camera(others, address):
+    if room := room_with_camera(others, source):
         raise AttendError(f"{address.label} is the camera of {room}.", "Give each room a camera of its own.")
     return source.strip() if address.live else address.target
 
 
-def room_with_camera(rooms: Mapping[str, str], address: Address) -> str | None:
-    """Return the room whose camera this is. A recording belongs to no room."""
-    for name, source in rooms.items() if address.live else ():
-        try:
-            if Address.parse(source).identity == address.identity:
-                return name
-        except AttendError:
-            continue
+def room_with_camera(rooms: Mapping[str, str], source: str) -> str:
+    """Return the room whose camera this is, or "". A recording belongs to no room."""
+    camera = _camera_identity(source)
+    return next((name for name, other in rooms.items() if camera and _camera_identity(other) == camera), "")
+
+
+def _camera_identity(source: str) -> str | None:
+    with suppress(AttendError):  # opening it will say what is wrong
+        address = Address.parse(source)
+        return address.identity if address.live else None
     return None
 
 

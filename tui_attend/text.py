@@ -1,5 +1,6 @@
 """Users' text made safe to show, and the product's own wording of times and counts."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
@@ -43,3 +44,13 @@ def find_caseless(typed: str, known: Collection[str]) -> str | None:
 def some_of(items: Sequence[str], most: int = 5, separator: str = ", ") -> str:
     more = f"{separator.strip(', ')} and {len(items) - most} more" if len(items) > most else ""
     return separator.join(items[:most]) + more
+
+
+def natural_order(name: str) -> list[str | int]:
+    """Return a key that sorts Lab 2 before Lab 10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split("([0-9]+)", folded(name)))]
+
+
+def short_digest(text: str) -> str:
+    """Return a stand-in for `text` that is safe in a file's name."""
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]

@@ -11,6 +11,7 @@ from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FOLDER, private_folder
 from tui_attend.register.store import HOW_TO_RESTORE, Register
 from tui_attend.settings import Settings, load_settings, save_settings
+from tui_attend.text import short_digest
 
 LARGEST_LOG = 1_000_000
 
@@ -68,6 +69,10 @@ class Workspace:
     faces_lock = _Path(".tui-attend/faces.lock")
     """Shared by whatever copies or learns from faces. An erasure takes it alone, and so comes after them."""
     session_lock = _Path(".tui-attend/session.lock")
+    """Shared by every runner. A restore takes it alone."""
+    launcher_lock = _Path(".tui-attend/launcher.lock")
+    retraining_lock = _Path(".tui-attend/retraining.lock")
+    """Runners take turns at it, so that one studies a new photo and the rest find it in the cache."""
     log_file = _Path(".tui-attend/log")
     rosters_lock = _Path(".tui-attend/rosters.lock")
     reports_lock = _Path(".tui-attend/reports.lock")
@@ -77,6 +82,23 @@ class Workspace:
     @property
     def reports(self) -> Path:
         return self.root / Path(self.settings().reports_folder).expanduser()
+
+    def room_lock(self, room: str) -> Path:
+        """Held by the room's runner."""
+        return self.state / f"room-{short_digest(room.casefold())}.lock"
+
+    def class_lock(self, class_name: str) -> Path:
+        """Held by the class's runner, and while the class is renamed or archived."""
+        return self.state / f"class-{short_digest(class_name.casefold())}.lock"
+
+    def session_socket(self, room: str) -> Path:
+        return self.state / (f"session-{short_digest(room.casefold())}.socket" if room else "session.socket")
+
+    def session_sockets(self) -> list[Path]:
+        return list(self.state.glob("session*.socket"))
+
+    def launcher_socket(self, key: str) -> Path:
+        return self.state / f"launcher-{key}.socket"
 
     def exists(self) -> bool:
         return self.settings_file.is_file()

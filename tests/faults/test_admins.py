@@ -85,7 +85,7 @@ def test_a_move_in_mid_session_interrupts_it_and_it_can_be_resumed(lab, camera, 
     arrives(lab, camera, "006")
     moved = Workspace(lab.root.rename(tmp_path / "moved"))
     try:
-        eventually(lambda: not is_locked(moved.session_lock))
+        eventually(lambda: not is_locked(moved.session_lock, shared=True))
         assert (statuses(moved), roll(moved).state) == (workbook_statuses(moved), State.INTERRUPTED)
         attend(moved, "session", "resume")
         arrives(moved, camera, "005")

@@ -12,6 +12,7 @@ SECTIONS = {
     "People": {"classes": "class", "rosters": "roster", "faces": "people enroll photos train identify"},
     "Attendance": {
         "sessions": "session status",
+        "rooms": "room",
         "register": "register mark note confirm undo history",
         "review": "review",
         "leave": "leave",

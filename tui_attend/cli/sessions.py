@@ -1,17 +1,19 @@
 """Commands that start, steer and stop sessions."""
 
+import shlex
 import signal
 from datetime import datetime
+from typing import Any
 
 import click
 
-from tui_attend.actions import corrections, lookups, sessions
+from tui_attend.actions import corrections, lookups, rooms, sessions
 from tui_attend.cli import output
 from tui_attend.cli.common import CommandFunction, class_argument, in_workspace, json_option, on_session, publish
 from tui_attend.cli.reports import remark_on_disputes
 from tui_attend.register.events import Session, Status
 from tui_attend.service.status import serving
-from tui_attend.session.plan import Plan
+from tui_attend.session.plan import Plan, RunnerStatus
 from tui_attend.text import duration, format_time
 from tui_attend.training.outcome import Training
 from tui_attend.vision.models import HOW_TO_GET_THEM, liveness_warning
@@ -32,19 +34,28 @@ at_option = click.option(
 minutes_option = click.option(
     "--minutes", type=click.FloatRange(0, 1440, min_open=True), metavar="N", help="End by itself after this long."
 )
+room_option = click.option("--room", metavar="NAME", help="One of the rooms that `tui-attend room list` shows.")
 
 
 def plan_options(command: CommandFunction) -> CommandFunction:
-    return class_argument(source_option(at_option(minutes_option(in_workspace(command)))))
+    return class_argument(room_option(source_option(at_option(minutes_option(in_workspace(command))))))
+
+
+def choice_options(command: CommandFunction) -> CommandFunction:
+    """Add the ways to say which of several sessions is meant."""
+    return click.argument("class_name", metavar="[CLASS]", required=False)(room_option(in_workspace(command)))
+
+
+def _command(verb: str, session: Plan | RunnerStatus) -> str:
+    return f"`tui-attend session {verb}{session.room and ' ' + shlex.quote(session.class_name)}`"
 
 
 def _start(workspace: Workspace, plan: Plan) -> None:
     with output.progress("Training") as progress:
         flags = sessions.start(workspace, plan, progress)
     output.remark(*flags)
-    output.echo(
-        f"Taking attendance for {plan.class_name}. It goes on if you log out; `tui-attend session stop` ends it."
-    )
+    where = plan.class_name + (plan.room and f" in {plan.room}")
+    output.echo(f"Taking attendance for {where}. It goes on if you log out; {_command('stop', plan)} ends it.")
 
 
 @click.group()
@@ -54,14 +65,14 @@ def session() -> None:
 
 @session.command()
 @plan_options
-def run(workspace: Workspace, class_name: str, source: str | None, at: datetime | None, minutes: float | None) -> None:
+def run(workspace: Workspace, **choices: Any) -> None:
     """Run a session in the foreground, until Ctrl+C.
 
     A video file is read as fast as possible, and its end ends the session.
     """
     from tui_attend.session.runner import Runner
 
-    plan = sessions.plan_session(workspace, class_name, source, at, minutes, paced=False)
+    plan = sessions.plan_session(workspace, **choices, paced=False)
     runner = Runner(workspace, plan, remark=output.remark)
     signal.signal(signal.SIGINT, lambda *_: runner.stop())
     signal.signal(signal.SIGTERM, lambda *_: runner.stop(interrupted=True))
@@ -82,45 +93,52 @@ def run(workspace: Workspace, class_name: str, source: str | None, at: datetime 
 
 @session.command()
 @plan_options
-def start(
-    workspace: Workspace, class_name: str, source: str | None, at: datetime | None, minutes: float | None
-) -> None:
+def start(workspace: Workspace, **choices: Any) -> None:
     """Start a session in the background.
 
     Returns once it is capturing. A video file plays at its own pace.
     """
-    _start(workspace, sessions.plan_session(workspace, class_name, source, at, minutes))
+    _start(workspace, sessions.plan_session(workspace, **choices))
 
 
 @session.command()
-@in_workspace
-def stop(workspace: Workspace) -> None:
+@click.option("--all", "everywhere", is_flag=True, help="End the session of every room.")
+@choice_options
+def stop(workspace: Workspace, class_name: str | None, room: str | None, everywhere: bool) -> None:
     """End the session and write its workbook.
 
     Before the bell it makes nobody absent, and the timetable starts it again when the bell rings.
     """
-    output.echo(sessions.stop(workspace, remark=output.remark))
+    if not everywhere:
+        live = sessions.find_running(workspace, "stop", class_name, room)
+        output.echo(sessions.stop(workspace, live.room, remark=output.remark))
+    elif class_name is None and room is None:
+        for workbook in sessions.stop_all(workspace, output.remark):
+            output.echo(workbook)
+    else:
+        raise click.UsageError("Give --all alone, or else a class or a room.")
 
 
 @session.command()
-@in_workspace
-def pause(workspace: Workspace) -> None:
+@choice_options
+def pause(workspace: Workspace, class_name: str | None, room: str | None) -> None:
     """Stop recognising for a while. The gap is recorded."""
-    sessions.pause(workspace, True)
-    output.echo("Paused. `tui-attend session resume` goes on.")
+    live = sessions.find_running(workspace, "pause", class_name, room)
+    sessions.pause(workspace, True, live.room)
+    output.echo(f"Paused. {_command('resume', live)} goes on.")
 
 
 @session.command()
 @source_option
-@in_workspace
-def resume(workspace: Workspace, source: str | None) -> None:
+@choice_options
+def resume(workspace: Workspace, class_name: str | None, room: str | None, source: str | None) -> None:
     """Go on with a paused session, or with one that was stopped or interrupted."""
-    if sessions.status(workspace):
-        sessions.pause(workspace, False)
+    found = sessions.find_resumable(workspace, class_name, room)
+    if isinstance(found, RunnerStatus):
+        sessions.pause(workspace, False, found.room)
         output.echo("Recognising again.")
     else:
-        _, plan = sessions.plan_resume(workspace, source, stopped=True)
-        _start(workspace, plan)
+        _start(workspace, sessions.plan_resume(workspace, found, source))
 
 
 @session.command("roll-call")
@@ -159,36 +177,37 @@ def list_(workspace: Workspace, session: Session, as_json: bool) -> None:
 @json_option
 @in_workspace
 def status(workspace: Workspace, as_json: bool) -> None:
-    """Say whether a session is running, and how it is going."""
-    live, service = sessions.status(workspace), serving(workspace)
+    """Say which sessions are running, and how they are going."""
+    states, service = rooms.room_states(workspace, output.remark), serving(workspace)
     output.remark(*(service.problems if service else ()))
     remark_on_disputes(workspace)
     if warning := liveness_warning():
         output.remark(f"{warning} {HOW_TO_GET_THEM}")
-    if live is None or live.session is None:
-        if as_json:
-            idle = {"running": False, "class": None, "present": 0}
-            output.print_json(idle | {"starting": live is not None, "serving": service is not None})
-        else:
-            output.echo(
-                f"{live.class_name} is starting: training {live.training}." if live else "No session is running."
-            )
-            if service:
-                output.echo("`serve` is running: `tui-attend timetable next` shows what it starts next.")
-        return
-    roll = lookups.numbered_roll(workspace, live.session)
+    has_rooms, first = any(state.name for state in states), max(states, key=lambda s: (bool(s.roll), bool(s.live)))
     if as_json:
-        counts = {"present": roll.attended, "late": roll.counts[Status.LATE], "unmarked": roll.counts[Status.UNMARKED]}
-        health = {"camera": live.trouble or "ok", "fps": round(live.frame_rate, 1), "training": live.training}
-        about = {
-            "session": live.session,
-            "pid": live.process,
-            "elapsed": round(live.elapsed, 1),
-            "problem": live.failure,
-            "serving": service is not None,
-        }
-        output.print_json({"running": True, "class": live.class_name, **counts, **health, **about})
-        return
-    output.echo(f"{live.class_name}: running for {duration(live.elapsed)} on {live.source} ({live.engine})")
-    output.echo(f"Camera: {live.trouble or 'ok'}, {live.frame_rate:.0f} fps. Training: {live.training}.")
-    output.echo(*filter(None, (roll.totals(), *roll.warnings(), live.failure)))
+        each_room = [{"room": state.name} | _as_json(state) for state in states if has_rooms]
+        output.print_json(_as_json(first) | {"serving": service is not None, "rooms": each_room})
+    elif has_rooms:
+        output.print_table(rooms.OVERVIEW_HEADINGS, [state.overview() for state in states])
+        output.echo(*(f"{s.label}: {s.live.failure}" for s in states if s.live and s.live.failure))
+    elif first.live and first.roll:
+        live, roll = first.live, first.roll
+        output.echo(f"{live.class_name}: running for {duration(live.elapsed)} on {live.source} ({live.engine})")
+        output.echo(f"Camera: {live.trouble or 'ok'}, {live.frame_rate:.0f} fps. Training: {live.training}.")
+        output.echo(*filter(None, (roll.totals(), *roll.warnings(), live.failure)))
+    elif first.live:
+        output.echo(f"{first.live.class_name} is starting: training {first.live.training}.")
+    else:
+        output.echo("No session is running.")
+    if service and not (as_json or first.roll):
+        output.echo("`serve` is running: `tui-attend timetable next` shows what it starts next.")
+
+
+def _as_json(state: rooms.RoomState) -> dict[str, object]:
+    live, roll = state.live, state.roll
+    if not (live and roll):
+        return {"running": False, "class": None, "present": 0, "starting": live is not None}
+    counts = {"present": roll.attended, "late": roll.counts[Status.LATE], "unmarked": roll.counts[Status.UNMARKED]}
+    health = {"camera": live.trouble or "ok", "fps": round(live.frame_rate, 1), "training": live.training}
+    about = {"session": live.session, "pid": live.process, "elapsed": round(live.elapsed, 1), "problem": live.failure}
+    return {"running": True, "class": live.class_name, "room": live.room, **counts, **health, **about}

@@ -179,13 +179,18 @@ class Register:
         where = "WHERE name = ? AND day BETWEEN ? AND ? ORDER BY starts, sessions.number"
         return self._sessions(where, class_name, first.isoformat(), last.isoformat())
 
-    def latest(self, class_name: str | None = None) -> Session | None:
-        """The running session, or else the latest by date, of one class or of any. Days still to come rank last."""
+    def latest(self, class_name: str | None = None, room: str | None = None) -> Session | None:
+        """The running session, or else the latest by date, of a class or room or of any. Future days rank last."""
         where = (
-            "WHERE ? IN (name, '') ORDER BY sessions.number IN (SELECT session FROM pulses) DESC, day <= ? DESC,"
-            " starts DESC, sessions.number DESC LIMIT 1"
+            "WHERE ? IN (name, '') AND room = ifnull(?, room)"
+            " ORDER BY sessions.number IN (SELECT session FROM pulses) DESC, day <= ? DESC, starts DESC,"
+            " sessions.number DESC LIMIT 1"
         )
-        return next(iter(self._sessions(where, class_name or "", date.today().isoformat())), None)
+        return next(iter(self._sessions(where, class_name or "", room, date.today().isoformat())), None)
+
+    def rooms(self) -> list[str]:
+        """Every room that has had a session."""
+        return [room for (room,) in self._db.execute("SELECT DISTINCT room FROM sessions")]
 
     def sessions_of(self, person: str) -> list[Session]:
         return self._sessions(
@@ -226,6 +231,10 @@ class Register:
             (class_name, event),
         )
         return {date.fromisoformat(day): newest for day, newest in rows}
+
+    def newest_event(self, session: int) -> int:
+        """The number of the session's last event, or 0."""
+        return self._db.execute("SELECT max(number) FROM events WHERE session = ?", (session,)).fetchone()[0] or 0
 
     def events(self, session: int) -> list[Event]:
         rows = self._db.execute(

@@ -21,6 +21,8 @@ from tui_attend.workspace import Workspace
 
 LOOK_EVERY = 5.0
 CHORES_EVERY = 60.0
+ROOM_TIMEOUT = 1.0
+"""Seconds for which a room that is starting or stopping is waited for."""
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +47,11 @@ class WallClock:
 
 
 def serve(
-    workspace: Workspace, clock: Clock, tell: Callable[[str], None], launch: Launch = launch_in_background
+    workspace: Workspace,
+    clock: Clock,
+    tell: Callable[[str], None],
+    launch: Launch = launch_in_background,
+    room_timeout: float | None = ROOM_TIMEOUT,
 ) -> None:
     """Each session runs in a process of its own, which the app attaches to as to any other."""
     from tui_attend.training.background import BackgroundTraining
@@ -62,7 +68,7 @@ def serve(
             wake = clock.now() + CHORES_EVERY
             try:
                 sync_classes(workspace)
-                wake, problems = scheduler.step(clock.now()), scheduler.problems
+                wake, problems = scheduler.step(clock.now(), room_timeout), scheduler.problems
             except Exception as error:  # a full disk today must not cost tomorrow's classes
                 problems = [str(explain(error))]
             chores.start_if_due(clock.now())

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from tui_attend.files import PRIVATE_FILE, is_locked, locked, remove_abandoned_drafts
+from tui_attend.files import PRIVATE_FILE, remove_abandoned_drafts
 from tui_attend.people.photos import remove_expired_undo_copies
 from tui_attend.review_queue import remove_expired_crops
 from tui_attend.session.lifecycle import settle_interrupted
@@ -15,11 +15,7 @@ def tidy_up(workspace: Workspace) -> None:
     for chore in (remove_expired_crops, remove_expired_undo_copies, _sweep_daily):
         with suppress(OSError):  # a full disk or a read-only folder must not hinder the command
             chore(workspace)
-    with workspace.register() as register:
-        unfinished = register.heartbeats()
-    if unfinished and not is_locked(workspace.session_lock):
-        with suppress(BlockingIOError), locked(workspace.session_lock, timeout=0):
-            settle_interrupted(workspace)
+    settle_interrupted(workspace)
 
 
 def _sweep_daily(workspace: Workspace) -> None:

@@ -8,7 +8,7 @@ from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.workspace import Workspace
 
 
-def record_missed(workspace: Workspace, class_name: str, starts: float, why: str = "") -> None:
+def record_missed(workspace: Workspace, class_name: str, starts: float, why: str = "", room: str = "") -> None:
     """A lesson that nothing took. It counts against nobody, and can be marked by hand."""
     rosters = read_directory(workspace).rosters
     # A roster that cannot be read may be the very reason. Then those of the class's last session stand in.
@@ -18,7 +18,7 @@ def record_missed(workspace: Workspace, class_name: str, starts: float, why: str
             seats = register.seats(last.number)
         if not seats:
             return
-        session = register.begin(class_name, seats, starts=starts, late_after=0)
+        session = register.begin(class_name, seats, starts=starts, late_after=0, room=room)
         register.append(session.number, Event(Kind.MISSED, starts, reason=why))
     with suppress(Postponed):
         write_day(workspace, class_name, session.day)

@@ -1,12 +1,13 @@
 """Starting and stopping sessions by the timetable.
 
-Each step compares what should be running with the register and the runner. Nothing is planned ahead, so a reboot,
+Each step compares what should be running with the register and the runners. Nothing is planned ahead, so a reboot,
 an edit to the timetable and a change of the clock all need no handling of their own.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
 
 from tui_attend.errors import AttendError, explain
@@ -14,6 +15,7 @@ from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Event, Kind, Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
+from tui_attend.rooms import locate, read_rooms
 from tui_attend.service.housekeeping import tidy_up
 from tui_attend.service.missed_lessons import record_missed
 from tui_attend.session import channel, client, lifecycle
@@ -23,6 +25,10 @@ from tui_attend.timetable.file import load_timetable, read_timetable, timetable_
 from tui_attend.workspace import Workspace
 
 RETRY_AFTER = 15.0
+ANSWER_WITHIN = 2.0
+"""Seconds for which a runner that hangs may delay the other rooms."""
+MOST_ROOMS = 100
+"""That can be starting or stopping at one moment."""
 SAVE_EVERY = 3600.0
 BY_HAND_AHEAD = 1800.0
 """A session that someone starts up to this long before the bell is that lesson's."""
@@ -65,43 +71,85 @@ class Scheduler:
         self, workspace: Workspace, tell: Callable[[str], None], launch: Launch = launch_in_background
     ) -> None:
         self._workspace, self._tell, self._launch = workspace, tell, launch
-        self._tried: tuple[Slot, float] | None = None
-        self._failures: dict[float, AttendError] = {}
-        """Why a lesson could not start, by its start."""
+        self._tried: dict[str, tuple[Slot, float]] = {}
+        """Each room's last try at starting a lesson."""
+        self._failures: dict[tuple[str, float], AttendError] = {}
+        """Why a lesson could not start, by its class and start."""
+        self._workers = ThreadPoolExecutor(MOST_ROOMS, "room")
+        self._jobs: dict[str, Future[None]] = {}
+        self._rooms: dict[str, str] = {}
+        self._own_source = ""
         self.timetable = Timetable()
         self.problems: list[str] = []
 
-    def step(self, now: float) -> float:
-        """Do what is due, and return the time at which a lesson next opens, starts or closes."""
+    def step(self, now: float, timeout: float | None = None) -> float:
+        """Do what is due, and return the time at which a lesson next opens, starts or closes.
+
+        Each room has a thread. One that is still busy after `timeout` is left to finish, and delays no other.
+        """
         tidy_up(self._workspace)
         self.problems = []
-        try:
+        with self._noting_problems():  # the last good files stay in force
+            self._own_source = self._workspace.settings().source
+            self._rooms = read_rooms(self._workspace)
+        with self._noting_problems():
             self.timetable = load_timetable(self._workspace)
             self.problems += map(str, self.timetable.problems)
             self._record_missed(now)
-        except Exception as error:  # the last good timetable stays in force
-            self.problems.append(str(explain(error)))
         today = date.fromtimestamp(now)
-        slots = self.timetable.slots(today - _DAY, today + _DAY)
-        current = next((slot for slot in slots if slot.opens <= now < slot.closes), None)
-        live = client.status(self._workspace)
-        if live and self._stop_if_over(live, slots, current, now):
-            live = None
-        if current and not live:
-            self._start(current, slots, now)
-        if current and not live and current.starts in self._failures:
-            self.problems.append(f"{current.class_name} cannot start. {self._failures[current.starts]}")
+        slots = self._slots(today - _DAY, today + _DAY)
+        current = [slot for slot in slots if slot.opens <= now < slot.closes]
+        running = client.running(self._workspace, ANSWER_WITHIN)
+        rooms = {room.casefold() for room in (*(slot.room for slot in current), *(live.room for live in running))}
+        for room in rooms - self._jobs.keys():
+            self._jobs[room] = self._workers.submit(self._step_room, room, running, slots, current, now)
+        done = wait(self._jobs.values(), timeout).done
+        for room in [room for room, job in self._jobs.items() if job in done]:
+            with self._noting_problems():
+                self._jobs.pop(room).result()
+        for slot in current:
+            if failure := self._failures.get((slot.class_name, slot.starts)):
+                self.problems.append(f"{slot.class_name} cannot start. {failure}")
         return min(
             (at for slot in slots for at in (slot.opens, slot.starts, slot.closes) if at > now), default=float("inf")
         )
 
-    def _stop_if_over(self, live: RunnerStatus, slots: list[Slot], current: Slot | None, now: float) -> bool:
+    @contextmanager
+    def _noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.problems.append(str(explain(error)))
+
+    def _slots(self, first: date, last: date) -> list[Slot]:
+        """Return the timetable's slots, each with its room's name as sessions record it."""
+        slots, names = self.timetable.slots(first, last), {}
+        for room in {slot.room for slot in slots}:
+            with suppress(AttendError):  # it is told when the lesson cannot start
+                names[room] = locate(self._rooms, room, None, self._own_source)[0]
+        return [replace(slot, room=names.get(slot.room, slot.room)) for slot in slots]
+
+    def _step_room(
+        self, room: str, running: list[RunnerStatus], slots: list[Slot], current: list[Slot], now: float
+    ) -> None:
+        live = next((live for live in running if live.room.casefold() == room), None)
+        if live and self._stop_if_over(live, slots, current, now):
+            running, live = [other for other in running if other is not live], None
+        if slot := next((slot for slot in current if slot.room.casefold() == room), None):
+            # A class that is still in session elsewhere is that room's to stop.
+            if live or any(other.class_name == slot.class_name for other in running):
+                self._failures.pop((slot.class_name, slot.starts), None)
+            else:
+                self._start(slot, slots, now)
+
+    def _stop_if_over(self, live: RunnerStatus, slots: list[Slot], current: list[Slot], now: float) -> bool:
         if live.session is None:
             return False
         with self._workspace.register() as register:
             roll = register.roll(register.session(live.session))
-            taken = current and _taken_by(register, current)
-        in_the_way = current is not None and (not taken or taken.state is State.NOT_TAKEN)
+            needed_for = (s for s in current if _same_room(s, live) or s.class_name == live.class_name)
+            taken = [_taken_by(register, slot) for slot in needed_for]
+        in_the_way = any(not each or each.state is State.NOT_TAKEN for each in taken)
         session = roll.session
         own = [slot for slot in slots if slot.class_name == session.class_name and _covers(roll, slot)]
         asleep = roll.timetabled and now - session.starts - live.elapsed > ASLEEP
@@ -109,49 +157,54 @@ class Scheduler:
         if not (in_the_way or asleep or premature or (own and own[-1].closes <= now)):
             return False
         # Cut off before its students were due, it must make nobody absent.
+        interrupted = asleep or premature or (not own and now < session.late_limit)
         with suppress(channel.NoRunner):
-            client.stop(self._workspace, interrupted=asleep or premature or (not own and now < session.late_limit))
+            client.stop(self._workspace, live.room, interrupted=interrupted)
         self._tell(f"Stopped {session.class_name}.")
         return True
 
     def _start(self, slot: Slot, slots: list[Slot], now: float) -> None:
+        lesson = slot.class_name, slot.starts
         with self._workspace.register() as register:
             taken = _taken_by(register, slot)
         mistake = None
         if taken and taken.state is State.NOT_TAKEN:  # before its time, so by a clock that was ahead
             mistake, taken = taken.session.number, None
         if taken and not _goes_on(taken, slot, now):
-            self._failures.pop(slot.starts, None)
+            self._failures.pop(lesson, None)
             return
-        if self._tried and self._tried[0] == slot and 0 <= now - self._tried[1] < RETRY_AFTER:
+        if (tried := self._tried.get(slot.room)) and tried[0] == slot and 0 <= now - tried[1] < RETRY_AFTER:
             return
-        self._tried = slot, now
+        self._tried[slot.room] = slot, now
         try:
             self._launch(self._workspace, self._plan(slot, slots, taken.session if taken else None))
             if mistake:
                 with self._workspace.register() as register:
                     register.append(mistake, Event(Kind.CANCELLED, now, reason="the clock was ahead"))
-            self._failures.pop(slot.starts, None)
+            self._failures.pop(lesson, None)
             self._tell(f"{'Resumed' if taken else 'Started'} {slot}.")
         except Exception as error:
-            self._failures[slot.starts] = explain(error)
+            self._failures[lesson] = explain(error)
 
-    def _plan(self, slot: Slot, slots: list[Slot], interrupted: Session | None) -> Plan:
+    def _plan(self, slot: Slot, slots: list[Slot], earlier: Session | None) -> Plan:
+        """Plan the lesson. An `earlier` session goes on in its own room, to which someone may have moved the class."""
+        room, source = locate(self._rooms, (earlier or slot).room, None, self._own_source)
         return Plan(
             slot.class_name,
-            self._workspace.settings().source,
+            source,
             starts=slot.starts,
             minutes=(slot.closes - slot.starts) / 60,
-            resume=interrupted.number if interrupted else None,
+            resume=earlier.number if earlier else None,
             opens=slot.opens,
             ends=slot.ends,
             late_after=slot.late_after,
             staying=self._staying(slot, slots),
+            room=earlier.room if earlier else room,
         )
 
     def _staying(self, slot: Slot, slots: list[Slot]) -> dict[str, str]:
         """Who may be in the room already. If nothing took the lesson before, that is its whole class."""
-        before = next((one for one in reversed(slots) if one.starts < slot.starts), None)
+        before = next((one for one in reversed(slots) if one.starts < slot.starts and _same_room(one, slot)), None)
         if not before or slot.starts - before.ends > lifecycle.SHORT_BREAK:
             return {}
         with self._workspace.register() as register:
@@ -165,20 +218,26 @@ class Scheduler:
         text, saved = timetable_text(self._workspace), _load_watch(self._workspace)
         watch, today = saved or _TimetableProgress(now, now, text), date.fromtimestamp(now)
         first = max(date.fromtimestamp(watch.until), today - LOOK_AHEAD * _DAY)
-        passed = [slot for slot in self.timetable.slots(first, today) if watch.until < slot.closes <= now]
-        known_then = {slot.starts for slot in read_timetable(watch.timetable).slots(first, today)} if passed else ()
+        passed = [slot for slot in self._slots(first, today) if watch.until < slot.closes <= now]
+        known_then = read_timetable(watch.timetable).slots(first, today) if passed else []
         for slot in passed:
             with self._workspace.register() as register:
                 taken, restored = _taken_by(register, slot), register.fact("restored") or 0
-            failure = self._failures.pop(slot.starts, None)
-            if not taken and (failure or slot.starts in known_then):
+            failure = self._failures.pop((slot.class_name, slot.starts), None)
+            at_that_time = (then for then in known_then if then.starts == slot.starts)
+            was_known = any(then.class_name == slot.class_name or _same_room(then, slot) for then in at_that_time)
+            if not taken and (failure or was_known):
                 why = failure.cause if failure else AFTER_THE_BACKUP if slot.opens < restored else ""
-                record_missed(self._workspace, slot.class_name, slot.starts, why)
+                record_missed(self._workspace, slot.class_name, slot.starts, why, slot.room)
                 self._tell(f"Not taken: {slot}.")
         # A clock that was wrongly far back must not bring in the years before the first run.
         moved = _TimetableProgress(watch.since, max(now, watch.since), text)
         if not saved or passed or text != watch.timetable or not 0 <= moved.until - watch.until < SAVE_EVERY:
             _save_watch(self._workspace, moved)
+
+
+def _same_room(slot: Slot, other: Slot | RunnerStatus) -> bool:
+    return slot.room.casefold() == other.room.casefold()
 
 
 def _goes_on(taken: Roll, slot: Slot, now: float) -> bool:

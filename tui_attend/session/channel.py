@@ -1,4 +1,4 @@
-"""How clients talk to the runner: one JSON request and one reply, over a socket that only the owner can reach."""
+"""How clients talk to a runner: one JSON request and one reply, over a socket that only the owner can reach."""
 
 import json
 import logging
@@ -8,13 +8,13 @@ import socketserver
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from tui_attend.errors import AttendError, explain
-from tui_attend.workspace import Workspace
 
 Payload = dict[str, Any]
-_NAME = "session.socket"
+TIMEOUT = 5.0
 _LONGEST_REQUEST = 4096
 
 log = logging.getLogger(__name__)
@@ -25,8 +25,13 @@ class NoRunner(AttendError):
         super().__init__("No session is running.", "Start one with `tui-attend session start CLASS`.")
 
 
+class NoAnswer(AttendError):
+    def __init__(self) -> None:
+        super().__init__("The session does not answer.", "Try again. Its marks so far are saved.")
+
+
 @contextmanager
-def serving(workspace: Workspace, answer: Callable[[Payload], Payload]) -> Iterator[None]:
+def serving(path: Path, answer: Callable[[Payload], Payload]) -> Iterator[None]:
     """Each client gets a thread, so that one that has stalled holds up nobody."""
 
     class Handler(socketserver.StreamRequestHandler):
@@ -42,20 +47,20 @@ def serving(workspace: Workspace, answer: Callable[[Payload], Payload]) -> Itera
                     reply = failure(error)
                 self.wfile.write(encode(reply))
 
-    (workspace.state / _NAME).unlink(missing_ok=True)
-    with _address(workspace) as address, socketserver.ThreadingUnixStreamServer(address, Handler) as server:
-        (workspace.state / _NAME).chmod(0o600)
+    path.unlink(missing_ok=True)
+    with short_address(path) as address, socketserver.ThreadingUnixStreamServer(address, Handler) as server:
+        path.chmod(0o600)
         threading.Thread(target=server.serve_forever, args=(0.1,), name="channel", daemon=True).start()
         try:
             yield
         finally:
-            (workspace.state / _NAME).unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
             server.shutdown()
 
 
-def ask(workspace: Workspace, request: Payload, timeout: float = 5.0) -> Payload:
+def ask(path: Path, request: Payload, timeout: float = TIMEOUT) -> Payload:
     try:
-        with _address(workspace) as address, socket.socket(socket.AF_UNIX) as connection:
+        with short_address(path) as address, socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(timeout)
             connection.connect(address)
             connection.sendall(encode(request))
@@ -64,7 +69,7 @@ def ask(workspace: Workspace, request: Payload, timeout: float = 5.0) -> Payload
     except (FileNotFoundError, ConnectionError):
         raise NoRunner from None
     except (TimeoutError, BlockingIOError):
-        raise AttendError("The session does not answer.", "Try again. Its marks so far are saved.") from None
+        raise NoAnswer from None
     if not reply.endswith(b"\n"):
         raise NoRunner
     return decode(reply)
@@ -88,10 +93,10 @@ def failure(error: BaseException) -> Payload:
 
 
 @contextmanager
-def _address(workspace: Workspace) -> Iterator[str]:
+def short_address(path: Path) -> Iterator[str]:
     """A socket's path may have only 107 bytes, and a workspace's may be longer."""
-    folder = os.open(workspace.state, os.O_RDONLY)
+    folder = os.open(path.parent, os.O_RDONLY)
     try:
-        yield f"/proc/self/fd/{folder}/{_NAME}"
+        yield f"/proc/self/fd/{folder}/{path.name}"
     finally:
         os.close(folder)

@@ -1,13 +1,14 @@
 """Beginning a session, and settling one whose runner died."""
 
 import logging
+import shlex
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
 
 from tui_attend.errors import AttendError
-from tui_attend.files import locked
+from tui_attend.files import locked, locked_or
 from tui_attend.people.names import Student
 from tui_attend.register.events import Event, Kind, Session, Status
 from tui_attend.register.roll import Roll, State
@@ -33,17 +34,23 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def only_session(workspace: Workspace) -> Iterator[None]:
-    """A workspace runs one session at a time."""
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(workspace.session_lock, timeout=1))
-        except BlockingIOError:
-            raise AttendError(
-                "The camera is busy: a session is already running in this workspace.",
-                "See it with `tui-attend status`, or end it with `tui-attend session stop`.",
-            ) from None
-        settle_interrupted(workspace)
+def claim(workspace: Workspace, plan: Plan) -> Iterator[None]:
+    """Hold the plan's room and class for its session. A room has one class at a time, and a class one room."""
+    if plan.room:
+        busy = f"{plan.room} is busy: a session is already running there."
+    else:
+        busy = "The camera is busy: a session is already running in this workspace."
+    stop = "tui-attend session stop" + (plan.room and f" --room {shlex.quote(plan.room)}")
+    see = "See it with `tui-attend status`"
+    room_taken = AttendError(busy, f"{see}, or end it with `{stop}`.")
+    class_taken = AttendError(f"{plan.class_name} is in session in another room.", f"{see}, and stop it first.")
+    restoring = AttendError("A backup is being restored.", "Try again once that has finished.")
+    with (  # the room's lock is let go last, since a client takes that to mean that all is free
+        locked_or(room_taken, workspace.room_lock(plan.room), timeout=1),
+        locked_or(class_taken, workspace.class_lock(plan.class_name), timeout=1),
+        locked_or(restoring, workspace.session_lock, timeout=1, shared=True),
+    ):
+        settle_interrupted(workspace, held=plan.room)
         yield
 
 
@@ -89,6 +96,7 @@ def _begin_new(
         late_after=60 * settings.late_after_minutes if plan.late_after is None else plan.late_after,
         source=source,
         engine=settings.engine,
+        room=plan.room,
     )
     if opens < now:
         register.append(session.number, Event(Kind.OUTAGE, opens, reason="not started"), Event(Kind.RECOVERED, now))
@@ -97,32 +105,45 @@ def _begin_new(
     return session
 
 
-def resumable(workspace: Workspace, *, stopped: bool = False) -> Session:
-    """The latest session, if it was interrupted recently or, with `stopped`, its lesson is still on."""
+def resumable(workspace: Workspace, *, stopped: bool = False) -> list[Session]:
+    """Return each room's latest session, if it was interrupted recently or, with `stopped`, its lesson is still on."""
+    now = time.time()
+
+    def can_go_on(roll: Roll) -> bool:
+        if roll.state is State.INTERRUPTED:
+            return now - (roll.ended or 0) <= RESUMABLE_FOR
+        ended = stopped and roll.state is State.ENDED and bool(roll.session.source)
+        return ended and (roll.ended or 0) <= now < _lesson_ends(register, roll.session)
+
     with workspace.register() as register:
-        roll = (latest := register.latest()) and register.roll(latest)
-        ended = stopped and roll and roll.state is State.ENDED and roll.session.source
-        if roll and ended and (roll.ended or 0) <= time.time() < _lesson_ends(register, roll.session):
-            return roll.session
-    if not roll or roll.state is not State.INTERRUPTED or time.time() - (roll.ended or 0) > RESUMABLE_FOR:
-        raise AttendError(
-            "No session is paused, was stopped in this lesson, or was interrupted in the last three hours.",
-            "Start a new one.",
-        )
-    return roll.session
+        latest = filter(None, (register.latest(room=room) for room in register.rooms()))
+        return [each for each in latest if can_go_on(register.roll(each)) and register.latest(each.class_name) == each]
 
 
-def settle_interrupted(workspace: Workspace) -> None:
-    """Only with the session lock held, which proves that no runner is alive."""
+def settle_interrupted(workspace: Workspace, held: str | None = None) -> None:
+    """End the sessions whose runners died. Taking a room's lock proves that, and the caller has `held`'s already."""
     with workspace.register() as register:
-        for number, alive in register.heartbeats().items():
-            captured = [event.at for event in register.events(number) if event.kind is Kind.SEEN]
-            register.append(number, Event(Kind.INTERRUPTED, max([alive, *captured])))
-            session = register.session(number)
-            try:
-                write_day(workspace, session.class_name, session.day)
-            except AttendError as error:
-                log.warning("%s", error)
+        sessions = [register.session(number) for number in register.heartbeats()]
+        settled = [each for each in sessions if _settle(workspace, register, each, held)]
+    for session in settled:  # with the locks released, so that a slow shared folder keeps no room from starting
+        try:
+            write_day(workspace, session.class_name, session.day)
+        except AttendError as error:
+            log.warning("%s", error)
+
+
+def _settle(workspace: Workspace, register: Register, session: Session, held: str | None) -> bool:
+    """Record the session as interrupted if its runner is dead. Return whether it was."""
+    lock = workspace.room_lock(session.room)
+    with suppress(BlockingIOError), ExitStack() as stack:
+        stack.enter_context(locked(workspace.session_lock, timeout=0, shared=True))
+        if held is None or lock != workspace.room_lock(held):
+            stack.enter_context(locked(lock, timeout=0))
+        if (alive := register.heartbeats().get(session.number)) is not None:  # it may have ended just now
+            captured = [event.at for event in register.events(session.number) if event.kind is Kind.SEEN]
+            register.append(session.number, Event(Kind.INTERRUPTED, max([alive, *captured])))
+            return True
+    return False
 
 
 def may_have_stayed(roll: Roll) -> list[str]:
@@ -131,11 +152,12 @@ def may_have_stayed(roll: Roll) -> list[str]:
 
 
 def _earlier_today(register: Register, plan: Plan, address: Address, now: float) -> Roll | None:
-    """The class's last session with a camera, if it ended before this one. An undated recording follows nothing."""
+    """The class's last session in this room, if it ended before this one. An undated recording follows nothing."""
     if not address.live and plan.starts is None:
         return None
     today = date.fromtimestamp(now)
-    rolls = (register.roll(each) for each in reversed(register.sessions(plan.class_name, today, today)) if each.source)
+    sessions = reversed(register.sessions(plan.class_name, today, today))
+    rolls = (register.roll(each) for each in sessions if each.source and each.room.casefold() == plan.room.casefold())
     return next(
         (
             r

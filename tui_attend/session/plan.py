@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-PAUSED = "paused"
+PAUSED, NOT_ANSWERING = "paused", "not answering"
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Plan:
     """Seconds, in place of the setting."""
     staying: dict[str, str] = field(default_factory=dict, compare=False)
     """Those who may still be in the room from the timetable's lesson before, with that class's name."""
+    room: str = ""
+    """Empty for the workspace's own camera."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class RunnerStatus:
     elapsed: float = 0.0
     frame_rate: float = 0.0
     trouble: str | None = None
-    """Why the camera cannot vouch for the door: PAUSED, or a `Fault`."""
+    """Why the camera cannot vouch for the door: PAUSED, NOT_ANSWERING, or a `Fault`."""
     training: str = "checking"
     failure: str | None = None
     """Something that the admin must fix, with its remedy, although the session goes on."""
+    room: str = ""

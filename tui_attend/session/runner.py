@@ -29,6 +29,7 @@ from tui_attend.session.recorder import Recorder
 from tui_attend.training.background import BackgroundTraining
 from tui_attend.training.outcome import Training
 from tui_attend.training.trainer import Trainer
+from tui_attend.vision.engine import Engine
 from tui_attend.vision.preview import Preview
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sources.address import Address
@@ -39,6 +40,7 @@ from tui_attend.workspace import Workspace
 
 TICK = 0.25
 WORKBOOK_EVERY = 2.0
+"""Seconds, times the number of sessions that are running: twelve rooms spend no more on workbooks than one."""
 
 
 class Runner:
@@ -50,11 +52,16 @@ class Runner:
         clock: Callable[[], float] = time.time,
         open_source: Callable[..., AbstractContextManager[Source]] = open_source,
         remark: Callable[[str], None] = lambda _: None,
+        engine: Engine | None = None,
     ) -> None:
+        """`engine` is one that is loaded already. It is used if it is the one in the settings."""
         self._workspace, self._plan, self._clock, self._open_source = workspace, plan, clock, open_source
         self._address, self._remark = Address.parse(plan.source), remark
         self._settings, self._reports = workspace.settings(), workspace.reports / plan.class_name
-        self._live = RunnerStatus(plan.class_name, self._address.label, self._settings.engine, os.getpid())
+        self._live = RunnerStatus(
+            plan.class_name, self._address.label, self._settings.engine, os.getpid(), room=plan.room
+        )
+        self._engine = engine if engine and engine.name == self._settings.engine else None
         self._stop, self._ending = threading.Event(), Kind.ENDED
         self._leaving = threading.Event()
         self._unsaved: str | None = None
@@ -76,7 +83,8 @@ class Runner:
 
     def run(self, progress: Progress, began: Callable[[Session, Training], None]) -> Path:
         """Return the workbook's path."""
-        with lifecycle.only_session(self._workspace), channel.serving(self._workspace, self._answer):
+        socket = self._workspace.session_socket(self._plan.room)
+        with lifecycle.claim(self._workspace, self._plan), channel.serving(socket, self._answer):
             try:
                 self._outcome.set_result(self._take_attendance(progress, began))
             except BaseException as error:
@@ -91,7 +99,8 @@ class Runner:
         )
         students = training.rosters.students(plan.class_name)
         assert training.gallery is not None
-        recogniser = (PhotoRecogniser if address.kind == "photos" else Recogniser)(trainer.engine, training.gallery)
+        engine = self._engine or trainer.engine
+        recogniser = (PhotoRecogniser if address.kind == "photos" else Recogniser)(engine, training.gallery)
 
         camera = CameraMemory(workspace, address)
         health = HealthMonitor(camera.view(), photos=address.kind == "photos")
@@ -164,15 +173,15 @@ class Runner:
                 if not self._workspace.session_lock.exists():  # the workspace was moved or deleted
                     self.stop(interrupted=True)
                     return
-                now, revision = time.monotonic(), register.revision()
+                now = time.monotonic()
                 counts.append((now, source.frames))
                 self._live = replace(self._live, frame_rate=(source.frames - counts[0][1]) / (now - counts[0][0]))
                 if (changed := privacy_state(self._workspace, register)) != privacy:
                     privacy = changed
                     retraining.poke()
-                if revision != written and now >= due:
+                if now >= due and (revision := register.newest_event(session.number)) != written:
                     written = revision if self._write_workbook(session) else None
-                    due = time.monotonic() + WORKBOOK_EVERY
+                    due = time.monotonic() + WORKBOOK_EVERY * max(len(register.heartbeats()), 1)
 
     def _write_workbook(self, session: Session) -> bool:
         try:

@@ -1,10 +1,13 @@
 """Training that follows the face folders by itself."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from contextlib import ExitStack, suppress
 
 from tui_attend.errors import explain
+from tui_attend.files import locked
 from tui_attend.training.outcome import OUT_OF_REACH, Training
 from tui_attend.training.trainer import Trainer
 from tui_attend.training.watcher import Watcher
@@ -12,6 +15,7 @@ from tui_attend.workspace import Workspace
 
 FOLDERS_AT_A_TIME = 10
 """Of other classes, in a session: so that the class's own changes never wait behind a whole school's photos."""
+LONGEST_TURN = 30.0
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +61,10 @@ class BackgroundTraining:
             rescan = rescan or bool(self._class_name or self.failure)
             hurry = bool(self._class_name) and not self._trainer.learns_slowly
             also = touched.union(self._unextracted[:FOLDERS_AT_A_TIME])
-            training = self._trainer.train(settings, self._class_name, also, self._progress, rescan=rescan, hurry=hurry)
+            with self._turn():
+                training = self._trainer.train(
+                    settings, self._class_name, also, self._progress, rescan=rescan, hurry=hurry
+                )
             self._trained(training)
             if training.unstudied and (len(training.unstudied) < len(self._unextracted) or not self._unextracted):
                 self.poke()
@@ -73,6 +80,17 @@ class BackgroundTraining:
             self.status, self.failure = "failed", str(explain(error))
         finally:
             self.busy = False
+
+    def _turn(self) -> ExitStack:
+        """Wait for other rooms' sessions to finish training, but not for one that hangs."""
+        turn, deadline = ExitStack(), time.monotonic() + LONGEST_TURN
+        while self._class_name and time.monotonic() < deadline:
+            if self._stopping:
+                raise CancelledError
+            with suppress(BlockingIOError):
+                turn.enter_context(locked(self._workspace.retraining_lock, timeout=0.2))
+                break
+        return turn
 
     def _progress(self, done: int, total: int) -> None:
         if self._stopping:

@@ -261,7 +261,7 @@ class Trainer:
 
     def _remove_other_engines_caches(self) -> None:
         """Delete other engines' caches, which nothing updates and so would keep deleted faces."""
-        if not is_locked(self._workspace.session_lock):  # a session keeps the engine that it started with
+        if not is_locked(self._workspace.session_lock, shared=True):  # a session keeps its engine
             for other in self._workspace.cache.iterdir():
                 if other.is_dir() and other != self._folder:
                     shutil.rmtree(other, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Starting and stopping a session."""
 
-from contextlib import suppress
 from functools import partial
 
 from tui_attend.actions import sessions
@@ -28,8 +27,8 @@ async def start_session(app: BaseApp, due: str | None) -> None:
     """`due` is the class that the timetable has now."""
     options = [Option[str | Plan](one.value, one.label, one.detail) for one in class_options(app)]
     start: str | Plan = due or (app.state.roll.session.class_name if app.state.roll else "")
-    with suppress(AttendError):
-        cut, start = await app.do(sessions.plan_resume, app.workspace)
+    for cut in await app.do(sessions.resumable, app.workspace):
+        start = await app.do(sessions.plan_resume, app.workspace, cut)
         options.insert(0, Option(start, f"Resume {cut.class_name}", f"began at {format_time(cut.starts)}"))
     if chosen := await app.ask(Choose("Start a session", options, start=start)):
         plan = chosen if isinstance(chosen, Plan) else await app.do(sessions.plan_session, app.workspace, chosen)

@@ -1,0 +1,89 @@
+"""Adding, changing and removing rooms, and how each one stands."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from tui_attend.errors import AttendError
+from tui_attend.files import is_locked, locked
+from tui_attend.register.events import Status
+from tui_attend.register.roll import Roll
+from tui_attend.register.store import Register
+from tui_attend.rooms import OWN_CAMERA, add_room, checked_source, find_room, list_cameras, read_rooms, save_rooms
+from tui_attend.session import client
+from tui_attend.session.plan import RunnerStatus
+from tui_attend.text import natural_order, pluralise
+from tui_attend.timetable.file import load_timetable
+from tui_attend.workspace import Workspace
+
+__all__ = ["add_room", "read_rooms"]
+
+OVERVIEW_HEADINGS = ("Room", "Class", "Here", "Late", "Camera")
+
+
+@dataclass(frozen=True)
+class RoomState:
+    name: str
+    """Empty for the workspace's own camera."""
+    has_camera: bool
+    live: RunnerStatus | None = None
+    roll: Roll | None = None
+    """Of the session that is running."""
+
+    @property
+    def label(self) -> str:
+        return self.name or OWN_CAMERA
+
+    def overview(self) -> tuple[str, str, str, str, str]:
+        """Return the cells under OVERVIEW_HEADINGS."""
+        live, roll = self.live, self.roll
+        if not live:
+            return self.label, "", "", "", "idle" if self.has_camera else "no camera"
+        if not roll:
+            return self.label, live.class_name, "", "", "starting"
+        here, late = f"{roll.attended}/{len(roll.lines)}", str(roll.counts[Status.LATE] or "")
+        return self.label, live.class_name, here, late, live.trouble or "ok"
+
+
+def room_states(workspace: Workspace, remark: Callable[[str], None]) -> list[RoomState]:
+    """Return how each room stands. `remark` is told if the rooms cannot be read; those in session are still listed."""
+    try:
+        cameras = list_cameras(workspace)
+    except AttendError as error:
+        remark(str(error))
+        cameras = {"": ""}
+    running = client.running(workspace)
+    with workspace.register() as register:
+        return states_of(cameras, running, register)
+
+
+def states_of(cameras: Mapping[str, str], running: Sequence[RunnerStatus], register: Register) -> list[RoomState]:
+    """Return a state for each camera, and for each session in a room that is not among them."""
+    states = {name.casefold(): RoomState(name, bool(source)) for name, source in cameras.items()}
+    for live in running:
+        roll = register.roll(register.session(live.session)) if live.session else None
+        states[live.room.casefold()] = RoomState(live.room, True, live, roll)
+    return sorted(states.values(), key=lambda state: natural_order(state.name))
+
+
+def change_room(workspace: Workspace, name: str, source: str) -> list[str]:
+    """Give a room another camera, or with an empty source none. Return what to tell the admin."""
+    with locked(workspace.rooms_lock):
+        rooms = read_rooms(workspace)
+        name = find_room(rooms, name)
+        save_rooms(workspace, rooms | {name: checked_source(source, rooms | {name: ""})})
+    in_session = is_locked(workspace.room_lock(name))
+    return [f"Changed the camera of {name}.", *["The session that is running keeps the old one."] * in_session]
+
+
+def remove_room(workspace: Workspace, name: str) -> list[str]:
+    """Take a room off the list. Its past sessions stay. Return what to tell the admin."""
+    with locked(workspace.rooms_lock):
+        rooms = read_rooms(workspace)
+        name = find_room(rooms, name)
+        if is_locked(workspace.room_lock(name)):
+            raise AttendError(f"A session is running in {name}.", "Try again once it has ended.")
+        lessons = sum(lesson.room.casefold() == name.casefold() for lesson in load_timetable(workspace).lessons)
+        del rooms[name]
+        save_rooms(workspace, rooms)
+    warning = f"The timetable still has {pluralise(lessons, 'lesson')} there, which will not be taken."
+    return [f"Removed {name}.", *[warning] * bool(lessons)]
