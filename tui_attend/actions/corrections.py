@@ -60,8 +60,8 @@ def confirm(workspace: Workspace, session: Session) -> None:
 
 def cancel(workspace: Workspace, session: Session, reason: str = "") -> None:
     """Make a session that was started by mistake count for nobody, stopping it if it runs."""
-    if (live := client.status(workspace)) and live.session == session.number:
-        client.stop(workspace)
+    if (live := client.status(workspace, session.room)) and live.session == session.number:
+        client.stop(workspace, session.room)
     if _open_roll(workspace, session).state is State.RUNNING:
         raise AttendError("The session is still running.", "Stop it first.")
     _record(workspace, session, Event(Kind.CANCELLED, time.time(), author=current_user(), reason=reason))

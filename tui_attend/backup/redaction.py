@@ -19,17 +19,20 @@ def redact_text(text: str) -> str:
     return _ADDRESS.sub(lambda found: without_secrets(found[0]), text)
 
 
-def redact_settings(content: bytes) -> bytes | None:
-    """Return the settings without passwords or comments, where an old one may lie. None if they are not TOML."""
+def redact_settings(content: bytes, name: str = "") -> bytes | None:
+    """Return the settings without passwords or comments, where an old one may lie. None if they are not TOML.
+
+    With a `name`, every value in the file is taken for that setting.
+    """
     try:
-        return tomlkit.dumps(redact_setting("", tomllib.loads(content.decode("utf-8-sig")))).encode()
+        return tomlkit.dumps(redact_setting(name, tomllib.loads(content.decode("utf-8-sig")))).encode()
     except ValueError:
         return None
 
 
 def redact_setting(name: str, value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: redact_setting(key, each) for key, each in value.items()}
+        return {key: redact_setting("source" if name == "source" else key, each) for key, each in value.items()}
     if isinstance(value, list):
         return [redact_setting(name, each) for each in value]
     is_address = isinstance(value, str) and ("://" in value or (name == "source" and not value.startswith("/")))

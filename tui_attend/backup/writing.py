@@ -117,7 +117,7 @@ def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damage
 
 
 def single_files(workspace: Workspace) -> list[Path]:
-    return [workspace.settings_file, workspace.timetable_file]
+    return [workspace.settings_file, workspace.timetable_file, workspace.rooms_file]
 
 
 def may_hold_photos(name: str) -> bool:
@@ -169,8 +169,9 @@ def _write_public(
             if not redact_register(redacted := Path(shutil.copyfile(source, f"{source}-redacted"))):
                 del private[name]
             archive.write(redacted, name, ZIP_DEFLATED)
-        elif source == workspace.settings_file:
-            if (settings := redact_settings(source.read_bytes())) is not None:
+        elif source in (workspace.settings_file, workspace.rooms_file):
+            settings = redact_settings(source.read_bytes(), "source" if source == workspace.rooms_file else "")
+            if settings is not None:
                 archive.writestr(name, settings, ZIP_DEFLATED)
         elif not may_hold_photos(name):
             with suppress(FileNotFoundError):

@@ -67,7 +67,8 @@ def check_clock(workspace: Workspace) -> Iterator[Finding]:
 
 def check_permissions(workspace: Workspace) -> Iterator[Finding]:
     private = [workspace.faces, workspace.rosters, workspace.state, workspace.backups]
-    private += [workspace.settings_file, *workspace.root.glob(f"{workspace.register_file.name}*")]
+    private += [workspace.settings_file, workspace.rooms_file]
+    private += [*workspace.root.glob(f"{workspace.register_file.name}*")]
     findings = []
     for path in (path for path in private if path.exists()):
         if path.stat().st_mode & 0o077:

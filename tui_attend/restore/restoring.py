@@ -36,6 +36,7 @@ from tui_attend.progress import Progress
 from tui_attend.reports.class_folders import reclaim_folders
 from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.restore.carry_over import carry_over
+from tui_attend.rooms import read_rooms, save_rooms
 from tui_attend.settings import save_settings
 from tui_attend.text import pluralise
 from tui_attend.workspace import Workspace
@@ -181,6 +182,10 @@ def _keep_private_files(current: Workspace, staged: Workspace) -> None:
         now, then = vars(current.settings()), vars(staged.settings())
         kept = {name: value for name, value in now.items() if value != redact_setting(name, value) == then[name]}
         save_settings(staged.settings_file, **kept)
+    with suppress(AttendError):
+        now, then = read_rooms(current), read_rooms(staged)
+        if kept := {room: s for room, s in now.items() if s != redact_setting("source", s) == then.get(room)}:
+            save_rooms(staged, then | kept)
     for file in filter(Path.is_file, current.rosters.rglob("*")):
         if may_hold_photos(name := str(file.relative_to(current.root))):
             shutil.copy(file, private_folder((staged.root / name).parent))

@@ -47,7 +47,8 @@ def _connect_to_launcher(workspace: Workspace, connection: socket.socket) -> Non
     path = workspace.launcher_socket(key)
     with locked(workspace.launcher_lock), channel.short_address(path) as address:
         with suppress(FileNotFoundError, ConnectionRefusedError):
-            return connection.connect(address)
+            connection.connect(address)
+            return
         path.unlink(missing_ok=True)
         with socket.socket(socket.AF_UNIX) as listener, workspace.log_file.open("ab") as log:
             listener.bind(address)
