@@ -31,7 +31,7 @@ def jpegs(person):
 class HttpCamera:
     """An MJPEG camera whose scene a test can change."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.frames, self.stalled = jpegs(None), False
         self._closed = False
         camera = self
@@ -54,7 +54,9 @@ class HttpCamera:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}/video"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}/video"
 
     def show(self, person):
         self.frames = jpegs(person)

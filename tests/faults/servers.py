@@ -53,7 +53,7 @@ def end(process):
 
 
 class Sshd:
-    def __init__(self, folder):
+    def __init__(self, folder, environment=""):
         self._folder, self._port = folder, free_port()
         folder.mkdir()
         for key in ("host", "user"):
@@ -62,6 +62,8 @@ class Sshd:
         (folder / "config").write_text(
             f"ListenAddress 127.0.0.1:{self._port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
             "AuthenticationMethods publickey\nDisableForwarding yes\nPidFile none\nStrictModes no\nUsePAM no\n"
+            + f"SetEnv {environment}\n"
+            * bool(environment)
         )
 
     def __enter__(self):
@@ -72,6 +74,30 @@ class Sshd:
 
     def __exit__(self, *_):
         end(self._process)
+
+    def become_known(self, monkeypatch):
+        """Have plain `ssh` use this server's keys in place of ~/.ssh. Returns the address's `user@host:port`."""
+        (self._folder / "client").write_text(
+            f"IdentityFile {self._folder}/user\nIdentitiesOnly yes\nIdentityAgent none\n"
+            f"UserKnownHostsFile {self._folder}/known\n"
+        )
+        (wrapper := self._folder / "bin" / "ssh").parent.mkdir()
+        wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {self._folder}/client "$@"\n')
+        wrapper.chmod(0o700)
+        monkeypatch.setenv("PATH", str(wrapper.parent), prepend=os.pathsep)
+        return f"{getpass.getuser()}@127.0.0.1:{self._port}"
+
+    def connections(self):
+        """The ids of the processes that serve connections."""
+        found, parents = [], [self._process.pid]
+        while parents:
+            parent = parents.pop()
+            with suppress(OSError):
+                for child in map(int, Path(f"/proc/{parent}/task/{parent}/children").read_text().split()):
+                    if Path(f"/proc/{child}/comm").read_text().startswith("sshd"):
+                        found.append(child)
+                        parents.append(child)
+        return found
 
     def log_in(self, command):
         options = [
@@ -92,10 +118,12 @@ def _decoded(person):
 class RtspCamera:
     """mediamtx, fed with H.264 by ffmpeg. `picture` is asked for each frame, by its number."""
 
-    def __init__(self, folder, password="secret"):
+    def __init__(self, folder, password="secret", certificate=None):
+        """A `certificate` is the paths of one and its key, for rtsps."""
         self._folder, port = folder, free_port()
         self._place = f"127.0.0.1:{port}/door"
         self.url = f"rtsp://admin:{password}@{self._place}"
+        self.key_interval = 1
         self.size = (640, 480)
         """Changing it changes the resolution within the stream, which stays connected."""
         self._server = self._publisher = self._feeder = None
@@ -107,6 +135,11 @@ class RtspCamera:
         ]
         config = {"rtspAddress": f"127.0.0.1:{port}", "rtspTransports": ["tcp"], "authInternalUsers": users}
         config |= dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False) | {"paths": {"door": None}}
+        if certificate:
+            secure = f"127.0.0.1:{free_port()}"
+            config |= {"rtspEncryption": "optional", "rtspsAddress": secure}
+            config |= {"rtspServerCert": str(certificate[0]), "rtspServerKey": str(certificate[1])}
+            self.url = f"rtsps://admin:{password}@{secure}/door"
         folder.mkdir()
         (folder / "mediamtx.yml").write_text(json.dumps(config))
 
@@ -154,7 +187,8 @@ class RtspCamera:
         while publisher.poll() is None:
             size = self.size
             source = f"-probesize 32 -f rawvideo -pix_fmt bgr24 -s {size[0]}x{size[1]} -r {RATE} -i -"
-            coding = f"-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p -g {RATE} -threads 1"
+            coding = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p -threads 1"
+            coding += f" -g {RATE * self.key_interval}"
             words = f"ffmpeg -v quiet {source} {coding} -flush_packets 1 -f h264 -".split()
             with suppress(OSError), subprocess.Popen(words, stdin=subprocess.PIPE, stdout=publisher.stdin) as encoder:
                 while self.size == size and publisher.poll() is None:

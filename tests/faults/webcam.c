@@ -1,5 +1,5 @@
-/* With LD_PRELOAD, /dev/video987 is a 640x480 webcam that the files in $WEBCAM describe, and OpenCV's own V4L2 code
- * drives it. `frame` is what it sees. `state` is its one pixel format (MJPG or YUYV), or `gone`, or `hung`. */
+/* With LD_PRELOAD, /dev/video987 is a 640x480 webcam that the files in $WEBCAM describe, and the V4L2 code of OpenCV
+ * or ffmpeg drives it. `frame` is what it sees. `state` is its one pixel format (MJPG or YUYV), or `gone`, or `hung`. */
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/select.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) ((int (*)(long, ...))dlsym(RTLD_NEXT, name))
@@ -52,6 +53,8 @@ int open(const char *path, int flags, ...) {
     return ftruncate(device, VIDEO_MAX_FRAME * BUFFER) ? -1 : device;
 }
 
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
 int select(int count, fd_set *reading, fd_set *writing, fd_set *failing, struct timeval *timeout) {
     int waits_for_a_frame = device >= 0 && count == device + 1 && reading && state_is("hung");
     return REAL("select")(count, waits_for_a_frame ? NULL : reading, writing, failing, timeout);
@@ -59,10 +62,13 @@ int select(int count, fd_set *reading, fd_set *writing, fd_set *failing, struct 
 
 static int dequeue(struct v4l2_buffer *buffer) {
     static char frame[BUFFER];
-    if (queued == dequeued || state_is("hung")) return fail(EAGAIN);
     usleep(1000000 / 12);
+    if (queued == dequeued || state_is("hung")) return fail(EAGAIN);
     buffer->index = queue[dequeued++ % VIDEO_MAX_FRAME];
     buffer->length = BUFFER;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    buffer->timestamp = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
     buffer->bytesused = read_file("frame", frame, BUFFER);
     return pwrite(device, frame, buffer->bytesused, buffer->index * BUFFER) < 0 ? -1 : 0;
 }
@@ -95,6 +101,12 @@ int ioctl(int file, unsigned long request, void *argument) {
         return 0;
     case VIDIOC_DQBUF:
         return dequeue(buffer);
+    case VIDIOC_G_PARM:
+    case VIDIOC_S_PARM:
+        ((struct v4l2_streamparm *)argument)->parm.capture.timeperframe = (struct v4l2_fract){1, 12};
+        return 0;
+    case VIDIOC_G_INPUT:
+    case VIDIOC_ENUMINPUT:
     case VIDIOC_STREAMON:
     case VIDIOC_STREAMOFF:
         return 0;

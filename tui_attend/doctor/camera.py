@@ -23,9 +23,9 @@ from tui_attend.vision.geometry import grey
 from tui_attend.vision.models import models_folder, require_models
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Fault
-from tui_attend.vision.sources.live import HOW_TO_JOIN_VIDEO
 from tui_attend.vision.sources.opening import open_source
 from tui_attend.vision.sources.rotation import MOUNTINGS, RotationFinder, rotated
+from tui_attend.vision.sources.usb import HOW_TO_JOIN_VIDEO
 from tui_attend.vision.sources.view import ViewMeasurements
 from tui_attend.workspace import Workspace
 
@@ -38,6 +38,11 @@ BACKLIT = 0.45
 """A face this much darker than the picture has the light behind it."""
 REMEDIES: dict[str, str] = {
     Fault.NO_PICTURE: "Check the camera's cable, power and network.",
+    Fault.PASSWORD: "Correct the user name and password in the camera's address, and start the session again.",
+    Fault.DIGEST: "In the camera's security settings, set the RTSP and web digest algorithm to MD5.",
+    Fault.CERTIFICATE: "If the certificate is the camera's own, run `tui-attend trust` with its address.",
+    Fault.HOST_KEY: "Log in to the camera's PC once with ssh, and check the key that it shows.",
+    Fault.SSH_KEY: "Let a key with no passphrase log in to the camera's PC: see `ssh-copy-id`.",
     Fault.SKIPPING: "Check the network, or lower the camera's bit rate.",
     Fault.BEHIND: "Use the camera's sub-stream or a lower resolution, and close other programs.",
     Fault.DAMAGED: "Copy the recording again.",

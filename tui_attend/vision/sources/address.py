@@ -5,13 +5,26 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
-from urllib.parse import quote, unquote_to_bytes
+from typing import Literal, NamedTuple
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from tui_attend.errors import AttendError
 
-_KINDS = "a camera's number or device path, an rtsp:// or http:// address, a video file or a folder of photos"
+_KINDS = "a camera's number or device path, an rtsp://, http:// or ssh:// address, a video file or a folder of photos"
 _UP_TO_A_PARAMETER = re.compile(r"(^|@)(\[[\w:]+\]|[\w.-]+)(:\d+)?/([^@]*[/?&])?\w+=")
+
+# No user or host starts with a dash, which ssh would take for an option. Shells differ on quoting a backslash.
+_SSH = re.compile(r"(?i:ssh)://(?:(\w[\w.@-]*)@)?(\[[0-9a-fA-F:]+\]|\w[\w.-]*)(?::([0-9]{1,5}))?(/dev/[^\\\x00-\x1f]+)")
+_PORTS = {"http": 80, "https": 443, "rtsp": 554, "rtsps": 322}
+
+
+class RemoteCamera(NamedTuple):
+    """The parts of an ssh:// address. The user and the port may be empty."""
+
+    user: str
+    host: str
+    port: str
+    device: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,13 @@ class Address:
             # FFmpeg would end the login at a / ? or #, and look up the rest of the password as a host.
             escaped = quote(unquote_to_bytes(os.fsencode(login)), safe=":") + "@" * bool(login)
             return cls("stream", scheme[0].lower() + escaped + place)
+        if typed.lower().startswith("ssh://"):
+            if not _SSH.fullmatch(typed):
+                raise AttendError(
+                    f"{without_secrets(typed)} is not the address of a camera on another PC.",
+                    "Write ssh://user@host/dev/v4l/by-id/NAME. It logs in with a key, so leave out any password.",
+                )
+            return cls("stream", "ssh" + typed[3:])
         if typed.startswith(("/dev/video", "/dev/v4l/")):
             return cls("camera", typed)
         path = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111 (Path.expanduser raises on ~nobody)
@@ -40,6 +60,32 @@ class Address:
     @property
     def live(self) -> bool:
         return self.kind in ("camera", "stream")
+
+    @property
+    def remote(self) -> RemoteCamera | None:
+        if not (parts := _SSH.fullmatch(self.target)):
+            return None
+        user, host, port, device = parts.groups("")
+        return RemoteCamera(user, host.strip("[]"), port, device)
+
+    @property
+    def encrypted(self) -> bool:
+        """Whether it is reached through TLS."""
+        return self.target.startswith(("https://", "rtsps://"))
+
+    @property
+    def origin(self) -> str:
+        """The scheme, host and port of a network camera."""
+        return re.sub(r"(?s)(?<=[^:/])[/?#].*", "", self.label)
+
+    @property
+    def endpoint(self) -> tuple[str, int]:
+        """The host and port of an RTSP or HTTP camera."""
+        try:
+            url = urlsplit(self.target)
+            return url.hostname or "", url.port or _PORTS[url.scheme]
+        except ValueError:
+            raise AttendError(f"{self.label} has no valid host and port.", "Check the address.") from None
 
     @property
     def label(self) -> str:
@@ -70,6 +116,8 @@ def _split(typed: str) -> tuple[str, str, str]:
     """The scheme, the login and the rest. The login ends at the last @ that is not in a parameter's value."""
     scheme = found[0] if (found := re.match(r"\w+:/+", typed)) else ""
     rest = typed.removeprefix(scheme)
+    if remote := _SSH.fullmatch(typed):  # a device's name may have an @
+        return scheme, remote[1] or "", typed[remote.start(2) :]
     parameter = _UP_TO_A_PARAMETER.search(rest)
     login = rest[: parameter.end() if parameter else None].rpartition("@")[0]
     return scheme, login, rest.removeprefix(f"{login}@")

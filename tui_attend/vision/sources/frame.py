@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from tui_attend.errors import AttendError
 from tui_attend.vision.faces import Image
 
 Wants = Callable[[float], bool]
@@ -12,12 +13,20 @@ Wants = Callable[[float], bool]
 
 LONGEST_STEP = 1.5
 """Seconds between two frames, past which the picture is not continuous."""
+LONGEST_LAG = 2.0
+"""Seconds by which decoding may trail the camera."""
+OPEN_TIMEOUT, READ_TIMEOUT = 8.0, 3.0
 
 
 class Fault(StrEnum):
     """Why a camera cannot vouch for its door. The values are shown to users, and stored."""
 
     NO_PICTURE = "no picture"
+    PASSWORD = "password refused"
+    DIGEST = "needs MD5 digest"
+    CERTIFICATE = "not trusted"
+    HOST_KEY = "host key unknown"
+    SSH_KEY = "ssh key refused"
     SKIPPING = "frames missing"
     BEHIND = "PC too slow"
     DAMAGED = "recording damaged"
@@ -28,6 +37,18 @@ class Fault(StrEnum):
     COVERED = "covered"
     BLURRED = "out of focus"
     MOVED = "view changed"
+
+
+LOGIN_FAULTS = (Fault.PASSWORD, Fault.DIGEST, Fault.SSH_KEY)
+"""Trying again soon after one of these would get this PC locked out."""
+
+
+class Refused(AttendError):
+    """A camera answers, but one side does not accept the other."""
+
+    def __init__(self, fault: Fault, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.fault, self.args = fault, (fault, cause, remedy)
 
 
 @dataclass(frozen=True)

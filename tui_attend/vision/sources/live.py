@@ -1,34 +1,43 @@
 """USB cameras and network streams. A thread drains the camera, so the reader only ever gets the newest frame."""
 
 import math
-import os
 import threading
 import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from queue import Empty, SimpleQueue
 
-import cv2
-
-from tui_attend.errors import AttendError
+from tui_attend.errors import AttendError, explain
 from tui_attend.vision.faces import Image
 from tui_attend.vision.sources.address import Address
-from tui_attend.vision.sources.frame import LONGEST_STEP, Fault, Frame, Trouble, Wants
+from tui_attend.vision.sources.decoding import Picture
+from tui_attend.vision.sources.frame import (
+    LOGIN_FAULTS,
+    LONGEST_LAG,
+    LONGEST_STEP,
+    OPEN_TIMEOUT,
+    Fault,
+    Frame,
+    Refused,
+    Trouble,
+    Wants,
+)
+from tui_attend.vision.sources.network import network_pictures, no_picture
+from tui_attend.vision.sources.ssh import ssh_pictures
+from tui_attend.vision.sources.usb import usb_pictures
 
 NO_SIGNAL_AFTER = 2.0
 OLDEST_FRAME = 0.3
-LONGEST_LAG = 2.0
-"""Seconds by which decoding may trail the camera."""
 PROBATION = 10.0
 """Seconds for which a PC that fell behind twice, or could not catch up, must keep up before it is trusted again."""
 LONGEST_CATCH_UP = 1.0
-OPEN_TIMEOUT, READ_TIMEOUT = 8.0, 3.0
+KEY_FRAME_TIMEOUT = 30.0
+"""Seconds for which packets may come with no picture. Smart codecs send key frames 8 to 12 s apart."""
 LONGEST_RETRY = 4.0
-USB_SIZE = (1280, 720)
-HOW_TO_JOIN_VIDEO = "Run `sudo usermod -aG video $USER`, then restart the PC."
-"""Logging in again is not enough: a lingering service keeps the groups that it had at boot."""
+LOGIN_RETRY = 300.0
+"""Seconds after a refused login, doubled each time: a lesson makes four tries, and cameras lock at five or more."""
 _TICK = 0.02
 
 
@@ -41,16 +50,17 @@ class LiveSource:
         self._behind_until = self._last_stall = -math.inf
         self._pictures: SimpleQueue[tuple[float, Image, int]] = SimpleQueue()
         self._wanted, self._restart, self._closing, self._tried = (threading.Event() for _ in range(4))
+        self._failure: AttendError | None = None
         self.frames = 0
         self._thread = threading.Thread(target=self._keep_connected, name="camera", daemon=True)
         self._thread.start()
 
     def await_picture(self, *, required: bool) -> None:
         """Wait for the first try at connecting, which is no outage. The source's clock starts after it."""
-        self._tried.wait(OPEN_TIMEOUT + READ_TIMEOUT + 1)
+        self._tried.wait(OPEN_TIMEOUT + KEY_FRAME_TIMEOUT + 1)
         if required and not self.frames:
             self.close()
-            raise why_no_picture(self._address)
+            raise self._failure or no_picture(self._address)
         self._began = self._last_read = _now()
         self._breaks.clear()
 
@@ -65,6 +75,8 @@ class LiveSource:
         trouble = self._breaks.popleft() if self._breaks else None
         if self._last_read < self._behind_until:
             trouble = Trouble(Fault.BEHIND, trouble.since if trouble else before)
+        if not frame.signal and isinstance(failure := self._failure, Refused):
+            trouble = Trouble(failure.fault, self._last_frame)
         return replace(frame, trouble=trouble and Trouble(trouble.reason, max(trouble.since - self._began, 0)))
 
     def reconnect(self) -> None:
@@ -91,41 +103,43 @@ class LiveSource:
         return Frame(now - self._began, signal=now - self._last_frame < NO_SIGNAL_AFTER, key=False)
 
     def _keep_connected(self) -> None:
-        retry = 0.25
+        retry, login_retry = 0.25, LOGIN_RETRY
         while not self._closing.is_set():
             before = self.frames
             self._restart.clear()
-            capture = _open(self._address)
             try:
-                self._drain(capture)
-            except cv2.error:
-                pass  # a corrupt frame: connect again, as after any other drop
+                with closing(_connect(self._address)) as pictures:
+                    self._drain(pictures)
+            except (AttendError, OSError) as error:
+                self._failure = explain(error)
             finally:
-                capture.release()
                 self._tried.set()
-            retry = 0.25 if self.frames > before else min(2 * retry, LONGEST_RETRY)
+            if self.frames > before:
+                retry, login_retry = 0.25, LOGIN_RETRY
+            elif isinstance(self._failure, Refused) and self._failure.fault in LOGIN_FAULTS:
+                retry, login_retry = login_retry, 2 * login_retry
+            else:
+                retry = min(2 * retry, LONGEST_RETRY)
             self._closing.wait(retry)
 
-    def _drain(self, capture: cv2.VideoCapture) -> None:
-        stamped = self._address.target.startswith("rtsp")  # other cameras' times are made up by their reader
+    def _drain(self, pictures: Iterator[Picture]) -> None:
+        stamped = self._address.target.startswith(("rtsp", "ssh"))  # other cameras' times are made up by their reader
         backlog, clock, connected = _Backlog(), _StreamClock(), _now()
-        while not self._closing.is_set() and not self._restart.is_set():
-            asked = _now()
-            # After a time-out FFmpeg hands over the stale frames in its decoder as if they were new.
-            if not capture.grab() or (self._address.kind == "stream" and _now() - asked >= READ_TIMEOUT):
+        timeout = KEY_FRAME_TIMEOUT if self._address.kind == "stream" else OPEN_TIMEOUT
+        for picture in pictures:
+            taken, self._failure = _now(), None
+            if self._closing.is_set() or self._restart.is_set() or taken - max(connected, self._last_frame) > timeout:
                 return
-            taken = _now()
-            self._key_frames += self._address.kind == "camera" or is_key_frame(capture)
+            if not picture.to_bgr:
+                continue
+            self._key_frames += picture.key
             if stamped:
-                stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                if not self._keep_up(clock, taken, stamp):
+                if not self._keep_up(clock, taken, picture.stamp or 0.0):
                     return
-                if backlog.holds(taken, stamp):
+                if backlog.holds(taken, picture.stamp or 0.0):
                     continue
             if self._wanted.is_set():
-                if (image := _decoded(capture)) is None:
-                    if taken - max(connected, self._last_frame) > READ_TIMEOUT:
-                        return
+                if (image := picture.to_bgr()) is None:
                     continue
                 self._wanted.clear()
                 self._pictures.put((taken, image, self._key_frames))
@@ -191,51 +205,12 @@ class _Backlog:
         return self._until > 0
 
 
-def is_key_frame(capture: cv2.VideoCapture) -> bool:
-    """Whether the frame last grabbed was coded afresh, and not from its neighbours."""
-    return capture.get(cv2.CAP_PROP_FRAME_TYPE) == ord("I")
-
-
-def _decoded(capture: cv2.VideoCapture) -> Image | None:
-    """An empty frame from a USB camera raises, and is not worth the second that connecting again takes."""
-    with suppress(cv2.error):
-        return capture.retrieve()[1]
-    return None
-
-
 def _now() -> float:
     """Unlike time.monotonic, it goes on while the PC is suspended."""
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
-def _open(address: Address) -> cv2.VideoCapture:
-    # The back end is always named: when OpenCV tries them in turn, one prints the address with its password.
-    if address.kind == "stream":
-        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, int(OPEN_TIMEOUT * 1000)]
-        timeouts += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, int(READ_TIMEOUT * 1000)]
-        # Each further decoding thread delays the picture by a frame.
-        return cv2.VideoCapture(address.target, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
-    capture = cv2.VideoCapture(address.target, cv2.CAP_V4L2)
-    # Uncompressed 720p fills USB 2 at about 10 frames a second. A camera without these modes picks its nearest.
-    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, USB_SIZE[0])
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, USB_SIZE[1])
-    return capture
-
-
-def why_no_picture(address: Address) -> AttendError:
-    if address.kind == "stream":
-        return AttendError(
-            f"No picture came from {address.label}.", "Check the address, the user name and password, and the network."
-        )
-    if not Path(address.target).exists():
-        return AttendError(
-            f"There is no camera at {address.label}.",
-            "Plug it in, or name another source. The paths in /dev/v4l/by-id/ stay the same across reboots.",
-        )
-    if not os.access(address.target, os.R_OK | os.W_OK):
-        return AttendError(f"You may not use the camera at {address.label}.", HOW_TO_JOIN_VIDEO)
-    return AttendError(
-        f"The camera at {address.label} gives no picture.",
-        "Close any other program that uses it, or try the next number: some devices only carry metadata.",
-    )
+def _connect(address: Address) -> Generator[Picture, None, None]:
+    if address.kind == "camera":
+        return usb_pictures(address.target)
+    return ssh_pictures(address, address.remote) if address.remote else network_pictures(address)

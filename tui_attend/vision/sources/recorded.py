@@ -1,49 +1,59 @@
 """Video files and folders of photos."""
 
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import cv2
+import av
 
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.vision.image_files import PHOTO_SUFFIXES, read_photo
-from tui_attend.vision.sources.frame import LONGEST_STEP, Fault, Frame, Trouble, Wants
-from tui_attend.vision.sources.live import LONGEST_LAG, is_key_frame
+from tui_attend.vision.sources.decoding import Decoder, Picture
+from tui_attend.vision.sources.frame import LONGEST_LAG, LONGEST_STEP, Fault, Frame, Trouble, Wants
 
 PHOTO_SHOWN_FOR = 0.5
 _USUAL_RATE = 25.0
-_MOST_BAD_PACKETS = 2000
-"""In a row. OpenCV reports the end of a file just as it does a bad packet."""
+_MOST_BAD_READS = 2000
+"""In a row, after which the rest of the file is given up."""
 
 
 class VideoSource:
     """On the file's own clock: as fast as it can be read, or `paced` as it was recorded."""
 
     def __init__(self, path: Path, *, paced: bool) -> None:
-        self._file = path.open("rb")
-        # By descriptor, since OpenCV crashes on a name that is not UTF-8 and FFmpeg reads meaning into : and %.
-        self._capture = cv2.VideoCapture(f"/dev/fd/{self._file.fileno()}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
-        self._grabbed = self._capture.grab()
-        if not self._grabbed:
-            self.close()
-            raise AttendError(f"{path} cannot be read as a video.", "Try an MP4, MKV or AVI file.")
-        rate = self._capture.get(cv2.CAP_PROP_FPS)
-        self._interval = 1 / (rate if 0 < rate <= 1000 else _USUAL_RATE)
-        self._length = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) * self._interval  # negative if it declares none
         self._paced, self._began, self._at = paced, 0.0, 0.0
-        self._key, self._ended = True, False
         self._damage: Trouble | None = None
-        self.frames = 0
+        self._wants: Wants = lambda _: True
+        self._next: Picture | None = None
+        self._origin, self._ended, self.frames = 0.0, False, 0
+        with ExitStack() as stack:
+            file = stack.enter_context(path.open("rb"))
+            with suppress(av.FFmpegError):
+                # By descriptor, since FFmpeg reads meaning into a name with : or %.
+                self._container = stack.enter_context(av.open(f"/dev/fd/{file.fileno()}", metadata_errors="replace"))
+                if self._container.streams.video and self._container.streams.video[0].codec_context:
+                    self._pictures = self._decode()
+                    self._next = next((picture for picture in self._pictures if picture.to_bgr), None)
+            if not self._next:
+                raise AttendError(f"{path} cannot be read as a video.", "Try an MP4, MKV or AVI file.")
+            self._opened = stack.pop_all()
+        stream, self._origin = self._container.streams.video[0], self._next.stamp or 0.0
+        rate = float(stream.average_rate or stream.guessed_rate or 0)
+        self._interval = 1 / (rate if 0 < rate <= 1000 else _USUAL_RATE)
+        self._length = stream.frames * self._interval or (self._container.duration or 0) / av.time_base
 
     def read(self, wants: Wants) -> Frame | None:
-        if not self._grabbed:
+        self._wants = wants
+        if not self._next:
             before = self._at
-            if self._ended or not self._grab():
+            if self._ended or not (following := self._advance()):
                 return self._missing_end()
-            if self._at - before > LONGEST_STEP or (self._damage and self._key):
+            self._next, mended = following, following.key and not following.damaged
+            if self._at - before > LONGEST_STEP or (self._damage and mended):
                 # The stretch that was lost or damaged ends here. The frame itself comes next.
                 lost = self._damage or Trouble(Fault.SKIPPING, before)
-                if self._key:
+                if mended:
                     self._damage = None
                 return Frame(self._at, key=False, trouble=lost)
         trouble = self._damage
@@ -55,24 +65,38 @@ class VideoSource:
                 return Frame(time.monotonic() - self._began, key=False, trouble=trouble)
             if early < -LONGEST_LAG:
                 trouble = trouble or Trouble(Fault.BEHIND, max(self._at + early, 0))
-        self._grabbed = False
-        self.frames += 1
-        image = self._capture.retrieve()[1] if wants(self._at) else None
-        return Frame(self._at, image, key=self._key, trouble=trouble)
+        picture, self._next = self._next, None
+        image = picture.to_bgr() if picture.to_bgr and wants(self._at) else None
+        return Frame(self._at, image, key=picture.key, trouble=trouble)
 
-    def _grab(self) -> bool:
-        """Read on past any damage, which spoils the picture until the next key frame. False at the end."""
-        failures = next((tried for tried in range(_MOST_BAD_PACKETS) if self._capture.grab()), None)
-        if failures is None:
-            return False
-        if failures:
-            # The decoder hides the start of the damage, so even one bad packet counts as a whole break.
-            self._damage = self._damage or Trouble(Fault.DAMAGED, max(self._at - LONGEST_STEP, 0))
-        # Phones and cameras record at a varying rate; bare streams carry no times at all.
-        stamped = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        self._at = stamped if stamped > self._at else self._at + self._interval
-        self._key, self._grabbed = is_key_frame(self._capture), True
-        return True
+    def _advance(self) -> Picture | None:
+        """Read on past any damage, which spoils the picture until the next key frame. None at the end."""
+        for picture in self._pictures:
+            if picture.damaged:
+                # The decoder hides the start of the damage, so even one bad packet counts as a whole break.
+                self._damage = self._damage or Trouble(Fault.DAMAGED, max(self._at - LONGEST_STEP, 0))
+                if not picture.to_bgr:
+                    continue
+            # Phones and cameras record at a varying rate; bare streams carry no times at all.
+            stamped = 0.0 if picture.stamp is None else picture.stamp - self._origin
+            self._at = stamped if stamped > self._at else self._at + self._interval
+            return picture
+        return None
+
+    def _decode(self) -> Iterator[Picture]:
+        stream = self._container.streams.video[0]
+        decoder, bad_reads = Decoder(stream), 0
+        while bad_reads < _MOST_BAD_READS:
+            try:
+                for packet in self._container.demux(stream):
+                    bad_reads, stamp = 0, decoder.stamp(packet)
+                    self.frames += packet.size > 0
+                    timed = stamp is not None and stamp - self._origin > self._at
+                    yield from decoder.decode(packet, wanted=not timed or self._wants((stamp or 0) - self._origin))
+                return
+            except av.FFmpegError:
+                bad_reads += 1
+                yield Picture(None, damaged=True)
 
     def _missing_end(self) -> Frame | None:
         """One last frame, if the file declares more than could be read."""
@@ -85,8 +109,7 @@ class VideoSource:
         """A recording has nothing to reconnect to."""
 
     def close(self) -> None:
-        self._capture.release()
-        self._file.close()
+        self._opened.close()
 
 
 class PhotoSource:

@@ -1,0 +1,62 @@
+"""Turning the packets of a stream or a file into pictures, with FFmpeg through PyAV."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+
+from tui_attend.vision.faces import Image
+from tui_attend.vision.sources.frame import LONGEST_STEP
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """One frame as a decoder gives it."""
+
+    stamp: float | None
+    """Seconds on the stream's own clock, if it has one."""
+    to_bgr: Callable[[], Image | None] | None = None
+    """None if the frame was not decoded."""
+    key: bool = False
+    damaged: bool = False
+
+
+class Decoder:
+    """Decodes one video stream, on the calling thread."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        self._codec, self._time_base = stream.codec_context, stream.time_base
+        self._codec.thread_count = 1  # each further thread costs CPU and memory, and delays the picture by a frame
+        self._reformatter = VideoReformatter()
+        self._last_stamp: float | None = None
+
+    def stamp(self, timed: "av.Packet[VideoStream] | av.VideoFrame") -> float | None:
+        ticks = timed.dts if timed.pts is None else timed.pts
+        return None if ticks is None or not self._time_base else ticks * float(self._time_base)
+
+    def decode(self, packet: "av.Packet[VideoStream]", *, wanted: bool = True) -> Iterator[Picture]:
+        """The pictures that this packet completes. One that is not `wanted` is skipped if no other depends on it."""
+        stamp = self.stamp(packet)
+        if not wanted and self._codec.codec.intra_only:
+            yield Picture(stamp, key=True)
+            return
+        near = stamp is not None and self._last_stamp is not None and stamp - self._last_stamp < LONGEST_STEP / 2
+        self._codec.skip_frame = "NONREF" if near and not wanted else "DEFAULT"
+        try:
+            frames = self._codec.decode(packet)
+        except av.FFmpegError:
+            yield Picture(None, damaged=True)
+            return
+        for frame in frames:
+            self._last_stamp = self.stamp(frame)
+            key = frame.pict_type == av.video.frame.PictureType.I
+            yield Picture(self._last_stamp, partial(self._to_bgr, frame), key, frame.is_corrupt)
+
+    def _to_bgr(self, frame: av.VideoFrame) -> Image:
+        image = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        # A phone records on its side, and notes how to turn the picture.
+        return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
