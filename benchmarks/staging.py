@@ -20,7 +20,7 @@ from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.models import models_folder
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import Doubtful, Recognised, Sighting, Unrecognised
-from tui_attend.vision.stills import main_face, study
+from tui_attend.vision.stills import main_face, sample_of_file
 
 RATE = 5  # frames a second; a session passes over any more
 HEAD, FACE = 240, 120  # pixels across a cut-out, and across the face in it
@@ -114,7 +114,7 @@ class Lab:
     def samples(self, photos: Sequence[Path]) -> list[Sample]:
         for photo in set(photos) - self._samples.keys():
             with suppress(UnusablePhoto):
-                self._samples[photo] = study(self.engine, photo)
+                self._samples[photo] = sample_of_file(self.engine, photo)
         return [self._samples[photo] for photo in photos if photo in self._samples]
 
     def match(self, gallery: Gallery, photo: Path) -> Match | None:

@@ -2,62 +2,41 @@
 
 import difflib
 import tomllib
-from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder, write_atomically
-from tui_attend.vision.engines import ENGINES
+from tui_attend.vision.engine_specs import ENGINES
 from tui_attend.vision.sources.address import without_secrets
 
 
-def _about(help: str, expects: str, allows: Callable[[Any], bool] = lambda _: True) -> dict[str, Any]:
-    return {"help": help, "expects": expects, "allows": allows}
+def _setting(default: object, help: str, expects: str = "true or false", allows: Any = lambda _: True) -> Any:
+    return field(default=default, metadata={"help": help, "expects": expects, "allows": allows})
+
+
+def _number(default: int, help: str, least: int, most: int, kind: str = "a number") -> Any:
+    return _setting(default, help, f"{kind} from {least} to {most}", lambda number: least <= number <= most)
 
 
 @dataclass(frozen=True)
 class Settings:
-    engine: str = field(
-        default="lbph",
-        metadata=_about("The recogniser.", f"one of {', '.join(ENGINES)}, in quotes", lambda name: name in ENGINES),
+    engine: str = _setting("lbph", "The recogniser.", f"one of {', '.join(ENGINES)}, in quotes", ENGINES.__contains__)
+    source: str = _setting(
+        "0", "The camera: its number or device path, or an RTSP or HTTP address.", "text in quotes", bool
     )
-    source: str = field(
-        default="0",
-        metadata=_about("The camera: its number or device path, or an RTSP or HTTP address.", "text in quotes", bool),
+    late_after_minutes: float = _number(10, "Arrivals after this many minutes are late.", 0, 1440)
+    poses_needed: int = _number(15, "People with fewer usable photos are flagged.", 1, 60, "a whole number")
+    require_consent: bool = _setting(False, "Match nobody whose consent is not recorded.")
+    erase_leavers_after_days: int = _number(
+        0, "Erase the face data of those in no class after this many days. 0 is never.", 0, 3650, "a whole number"
     )
-    late_after_minutes: float = field(
-        default=10,
-        metadata=_about(
-            "Arrivals after this many minutes are late.", "a number from 0 to 1440", lambda n: 0 <= n <= 1440
-        ),
+    reports_folder: str = _setting(
+        "reports", "Where workbooks go. It may be a shared folder.", "a path in quotes", bool
     )
-    poses_needed: int = field(
-        default=15,
-        metadata=_about(
-            "People with fewer usable photos are flagged.", "a whole number from 1 to 60", lambda n: 1 <= n <= 60
-        ),
-    )
-    require_consent: bool = field(
-        default=False, metadata=_about("Match nobody whose consent is not recorded.", "true or false")
-    )
-    erase_leavers_after_days: int = field(
-        default=0,
-        metadata=_about(
-            "Erase the face data of those in no class after this many days. 0 is never.",
-            "a whole number from 0 to 3650",
-            lambda n: 0 <= n <= 3650,
-        ),
-    )
-    reports_folder: str = field(
-        default="reports", metadata=_about("Where workbooks go. It may be a shared folder.", "a path in quotes", bool)
-    )
-    low_attendance_percent: float = field(
-        default=80,
-        metadata=_about("Term reports list students under this.", "a number from 0 to 100", lambda n: 0 <= n <= 100),
-    )
-    bell: bool = field(default=False, metadata=_about("Ring the terminal's bell at each mark.", "true or false"))
+    low_attendance_percent: float = _number(80, "Term reports list students under this.", 0, 100)
+    bell: bool = _setting(False, "Ring the terminal's bell at each mark.")
 
 
 FIELDS: dict[str, Field[Any]] = {setting.name: setting for setting in fields(Settings)}

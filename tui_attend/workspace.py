@@ -58,7 +58,7 @@ class Workspace:
     review_crops = _Path(".tui-attend/review")
     trash = _Path(".tui-attend/trash")
     """Deleted photos, kept for undo."""
-    withdrawals_file = _Path(".tui-attend/privacy.log")
+    privacy_log = _Path(".tui-attend/privacy.log")
     """The privacy log: opt-outs, erasures, and where backups and exports went."""
     spare_privacy_log = _Path("privacy-log.spare")
     """Outside the hidden folder, which a copy by hand may leave behind."""

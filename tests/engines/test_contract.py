@@ -8,7 +8,8 @@ import pytest
 from tests.support import MODELS, STRANGER, STUDENTS, camera_photos, enrolment_photos, needs_models
 from tui_attend.demo.doorway import RATE, Arrival, film
 from tui_attend.errors import UnusablePhoto
-from tui_attend.vision.engines import ENGINES, load_engine
+from tui_attend.vision.engine_specs import ENGINES
+from tui_attend.vision.engines import load_engine
 from tui_attend.vision.faces import unit
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo

@@ -14,7 +14,7 @@ from tui_attend.errors import UnusablePhoto
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.vision.engines import load_engine
 from tui_attend.vision.image_files import read_photo
-from tui_attend.vision.stills import main_face, study_image, upright_portrait
+from tui_attend.vision.stills import main_face, sample_of_image, upright_portrait
 
 
 def turned(image, quarters):
@@ -36,8 +36,8 @@ def poses(workspace):
 @pytest.mark.parametrize("student", STUDENTS[:3], ids=lambda student: student.id)
 def test_a_turned_photo_gives_the_same_sample_as_the_upright_one(engine_name, student):
     engine, image = load_engine(engine_name, MODELS), read_photo(enrolment_photos(student.id)[0])
-    upright = study_image(engine, image)
-    assert all(np.array_equal(study_image(engine, turned(image, quarters)), upright) for quarters in (1, 2, 3))
+    upright = sample_of_image(engine, image)
+    assert all(np.array_equal(sample_of_image(engine, turned(image, quarters)), upright) for quarters in (1, 2, 3))
 
 
 @pytest.mark.parametrize("engine_name", ENGINES)
@@ -57,7 +57,7 @@ def test_two_people_are_refused_whichever_way_up(engine_name):
     pair = cv2.copyMakeBorder(pair, 40, 40, 40, 40, cv2.BORDER_CONSTANT)
     for quarters in range(4):
         with pytest.raises(UnusablePhoto, match="no clear main face"):
-            study_image(load_engine(engine_name, MODELS), turned(pair, quarters))
+            sample_of_image(load_engine(engine_name, MODELS), turned(pair, quarters))
 
 
 def test_enrolling_from_a_folder_takes_them(lab, tmp_path):

@@ -103,7 +103,7 @@ def test_forgetting_in_mid_session(lab, camera):
 @pytest.mark.parametrize("damaged", [False, True])
 def test_a_session_leaves_the_erased_alone_until_a_training_has_dropped_them(lab, damaged):
     if damaged:
-        lab.withdrawals_file.touch()
+        lab.privacy_log.touch()
     with lab.register() as register:
         exclusions = Exclusions(lab, register)
         forget(lab, [AMIR])

@@ -56,11 +56,11 @@ def killed_at(step, work):
 
 def test_a_wrong_bit_or_a_cut_anywhere_is_refused(lab):
     note_withdrawal(lab, ["006"], "consent")
-    whole, noted = lab.withdrawals_file.read_bytes(), withdrawals(lab)
+    whole, noted = lab.privacy_log.read_bytes(), withdrawals(lab)
     for place in range(len(whole)):
         flipped = (whole[:place] + bytes([whole[place] ^ 1 << bit]) + whole[place + 1 :] for bit in (0, 5))
         for content in (whole[:place], *flipped):
-            lab.withdrawals_file.write_bytes(content)
+            lab.privacy_log.write_bytes(content)
             with pytest.raises(AttendError, match="tui-attend repair"):
                 withdrawals(lab)
             assert readable_withdrawals(lab) == noted
@@ -70,7 +70,7 @@ def test_a_wrong_bit_or_a_cut_anywhere_is_refused(lab):
 def test_the_spare_copy_repairs_it_whole(lab, damage):
     invoke(lab, "consent", "withdraw", "006")
     noted = withdrawals(lab)
-    damage(lab.withdrawals_file)
+    damage(lab.privacy_log)
     assert "tui-attend repair" in problems(lab)[0]
     assert "nothing was lost" in invoke(lab, "repair")
     assert (withdrawals(lab), problems(lab)) == (noted, [])
@@ -81,7 +81,7 @@ def test_with_both_copies_damaged_refusals_work_and_none_is_undone(lab, damage):
     backup = invoke(lab, "backup").strip()
     invoke(lab, "forget", "006", "--yes")
     invoke(lab, "consent", "withdraw", "005")
-    for path in (lab.withdrawals_file, lab.spare_privacy_log):
+    for path in (lab.privacy_log, lab.spare_privacy_log):
         DAMAGE[damage](path)
     invoke(lab, "consent", "withdraw", "010")
     assert "tui-attend repair" in invoke(lab, "forget", "012", "--yes")

@@ -68,7 +68,7 @@ def test_a_backup_that_holds_only_a_stray_folder_is_named(lab, tmp_path, plugged
 
 def test_a_damaged_list_of_copies_is_told_of_even_after_its_repair(lab):
     backup = invoke(lab, "backup").strip()
-    for path in (lab.withdrawals_file, lab.spare_privacy_log):
+    for path in (lab.privacy_log, lab.spare_privacy_log):
         path.unlink()
     format_1_files(lab)[COPY].write_text('{"/media/usb/a.zip": {"made": 1.0, "fa')
     for person in ("006", "005"):

@@ -97,7 +97,7 @@ def test_faces_replaced_in_two_steps_is_not_made_again_in_between(lab, latest, t
 
 @pytest.mark.parametrize("trick", ["moved away and back", "swapped for someone else's"])
 def test_a_photo_that_changes_while_it_is_read_is_read_again(lab, monkeypatch, tmp_path, trick):
-    folder, study = lab.faces / "006", extraction.study
+    folder, sample_of_file = lab.faces / "006", extraction.sample_of_file
     train(lab)
     shutil.copyfile(camera_photos("006")[0], folder / "new.pgm")
 
@@ -108,12 +108,12 @@ def test_a_photo_that_changes_while_it_is_read_is_read_again(lab, monkeypatch, t
             path.rename(folder / "renamed.pgm")
             shutil.copyfile(camera_photos("005")[0], path)
         try:
-            return study(engine, path)
+            return sample_of_file(engine, path)
         finally:
             (tmp_path / "away").rename(folder) if trick == "moved away and back" else path.unlink()
 
     with monkeypatch.context() as patched:
-        patched.setattr(extraction, "study", interfering)
+        patched.setattr(extraction, "sample_of_file", interfering)
         assert train(lab).poses["006"] == POSES
     training = train(lab)
     assert (training.poses["006"], training.studied) == (POSES + 1, 1)

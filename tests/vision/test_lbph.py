@@ -14,7 +14,7 @@ from tui_attend.vision.engines.lbph.grid import CROP
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo
-from tui_attend.vision.stills import identify, study
+from tui_attend.vision.stills import identify, sample_of_file
 
 DATA = SHARED / "data"
 PEOPLE = [student.id for student in STUDENTS]
@@ -36,7 +36,7 @@ def names(offline, gallery, photos):
 
 def test_a_photo_always_gives_the_same_sample(offline):
     photo = enrolment_photos(STRANGER)[0]
-    assert np.array_equal(study(offline.engine, photo), study(offline.engine, photo))
+    assert np.array_equal(sample_of_file(offline.engine, photo), sample_of_file(offline.engine, photo))
 
 
 @pytest.mark.parametrize("shade", [0, 255])

@@ -6,7 +6,7 @@ from benchmarks.staging import Appearance, Camera
 from tests.support import STRANGER, camera_photos, needs_models
 from tui_attend.errors import UnusablePhoto
 from tui_attend.session.photo_recogniser import PhotoRecogniser
-from tui_attend.vision.stills import draw_names, identify, study_image
+from tui_attend.vision.stills import draw_names, identify, sample_of_image
 
 pytestmark = needs_models
 
@@ -24,7 +24,9 @@ def names(bench, gallery, image):
 def test_a_12_megapixel_photo_with_near_and_far_faces(bench, gallery):
     image = photo(("006", 1000, 1600, 950), (STRANGER, 2600, 900, 250), ("005", 3600, 400, 60), size=(4032, 3024))
     assert names(bench, gallery, image) == ["006", None, "005"]
-    assert gallery.match(bench.engine, gallery.embed(bench.engine, study_image(bench.engine, image))).person == "006"
+    assert (
+        gallery.match(bench.engine, gallery.embed(bench.engine, sample_of_image(bench.engine, image))).person == "006"
+    )
 
 
 @pytest.mark.parametrize("lean", [-45, 45])
@@ -51,7 +53,7 @@ def test_two_faces_in_one_photo_are_never_one_person_and_both_wait_for_review(be
 )
 def test_a_photo_that_would_make_a_poor_enrolment_is_refused(bench, faces, camera, reason):
     with pytest.raises(UnusablePhoto, match=reason):
-        study_image(bench.engine, photo(*faces, **camera))
+        sample_of_image(bench.engine, photo(*faces, **camera))
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (900, 3)])

@@ -6,7 +6,7 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.progress import Progress
 from tui_attend.settings import Settings, parse_setting, save_settings
-from tui_attend.vision.engines import ENGINES, require_engine
+from tui_attend.vision.engine_specs import ENGINES, require_engine
 from tui_attend.vision.models import download_models, install_models, lacks_needed_models, require_models
 from tui_attend.vision.sources.address import without_secrets
 from tui_attend.workspace import Workspace

@@ -112,7 +112,7 @@ def contents_of(workspace: Workspace, archive: ZipFile) -> Copy:
 
 def log_in(workspace: Workspace, archive: ZipFile) -> PrivacyLog:
     """What can be read of a backup's privacy log, in either format."""
-    new, old = (_name(workspace, p) for p in (workspace.withdrawals_file, format_1_files(workspace)[WITHDRAWAL]))
+    new, old = (_name(workspace, p) for p in (workspace.privacy_log, format_1_files(workspace)[WITHDRAWAL]))
     names = archive.namelist()
     log = PrivacyLog.decode(_read(archive, new) if new in names else b"")
     log.add(WITHDRAWAL, read_format_1(WITHDRAWAL, _read(archive, old))[0] if old in names else [])
@@ -147,7 +147,7 @@ def _checked_members(
     size = sum(member.file_size for member in members)
     if size > FREE_GROWTH + MOST_GROWTH * packed:
         raise BadZipFile(f"it would unpack to {size // 1_000_000:,} MB")
-    paths = (*single_files(into), into.withdrawals_file, format_1_files(into)[WITHDRAWAL])
+    paths = (*single_files(into), into.privacy_log, format_1_files(into)[WITHDRAWAL])
     small, large = {MANIFEST, TIMETABLE_WATCH, *(_name(into, path) for path in paths)}, {into.register_file.name, *also}
     for member in members:
         name, parts = member.filename, member.filename.split("/")

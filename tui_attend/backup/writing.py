@@ -101,7 +101,7 @@ def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damage
         has_photos = has_photos and not workspace.faces_out_of_reach()
         copy = Copy(time.time(), faces, is_whole=has_photos, public_key=str(key.to_public()) if key else "")
         archive.writestr(
-            zip_name(workspace.withdrawals_file.relative_to(workspace.root)), log_for_backup(workspace), ZIP_DEFLATED
+            zip_name(workspace.privacy_log.relative_to(workspace.root)), log_for_backup(workspace), ZIP_DEFLATED
         )
         manifest = {
             "format": FORMAT,

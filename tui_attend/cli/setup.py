@@ -12,7 +12,7 @@ from tui_attend.actions.setup import EngineChoice, change_setting, set_up, shown
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace
 from tui_attend.settings import FIELDS
-from tui_attend.vision.engines import ENGINES
+from tui_attend.vision.engine_specs import ENGINES
 from tui_attend.vision.models import models_folder
 from tui_attend.vision.sources.cameras import plugged_in
 from tui_attend.workspace import Workspace

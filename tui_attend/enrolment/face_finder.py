@@ -12,7 +12,7 @@ from tui_attend.vision.engine import Engine
 from tui_attend.vision.faces import Box, Face, Image, Sample, Vector
 from tui_attend.vision.geometry import grey, resample, similarity
 from tui_attend.vision.quality import sharpness
-from tui_attend.vision.stills import MAIN_FACE, study_image
+from tui_attend.vision.stills import MAIN_FACE, sample_of_image
 
 NO_PICTURE = "The camera gives no picture"
 NO_FACE = "No face in view: face the camera"
@@ -71,7 +71,7 @@ class DetectedFace:
         jpeg = cv2.imencode(".jpg", head, [cv2.IMWRITE_JPEG_QUALITY, 95])[1]
         decoded = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
         assert decoded is not None
-        return Portrait(jpeg.tobytes(), study_image(self.engine, decoded))
+        return Portrait(jpeg.tobytes(), sample_of_image(self.engine, decoded))
 
 
 class FaceFinder:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tui_attend.errors import AttendError
-from tui_attend.vision.engines import ENGINES, require_engine
+from tui_attend.vision.engine_specs import ENGINES, require_engine
 from tui_attend.vision.models import require_models
 
 DISTANCES = ("chi-square", "euclidean", "correlation")

@@ -60,13 +60,13 @@ class PrivacyLog:
 def read_entries(workspace: Workspace, kind: str) -> list[Fields]:
     """Every entry of this kind. Raises AttendError if the log is damaged, rather than give some of them."""
     log = salvage_log(workspace)
-    if log.has_lost(kind) or workspace.withdrawals_file in log.damaged:
+    if log.has_lost(kind) or workspace.privacy_log in log.damaged:
         raise damage_error(workspace, log)
     return log.get(kind)
 
 
 def damage_error(workspace: Workspace, log: PrivacyLog) -> AttendError:
-    path = log.damaged[0] if log.damaged else workspace.withdrawals_file
+    path = log.damaged[0] if log.damaged else workspace.privacy_log
     return AttendError(f"The record of erasures, opt-outs and backups, {path}, is damaged or gone.", HOW_TO_REPAIR)
 
 
@@ -74,7 +74,7 @@ def salvage_log(workspace: Workspace) -> PrivacyLog:
     """Read what is intact, and add a `LOSS` entry for what is not. For work that damage must not stop."""
     # In the reverse of the order of writing, so that a reader needs no lock.
     old = {kind: _content(path) for kind, path in format_1_files(workspace).items()}
-    copies = {path: _content(path) for path in (workspace.spare_privacy_log, workspace.withdrawals_file)}
+    copies = {path: _content(path) for path in (workspace.spare_privacy_log, workspace.privacy_log)}
     log, lost = PrivacyLog(), []
     if any(content is not None for content in copies.values()):
         for path, content in reversed(copies.items()):
@@ -107,7 +107,7 @@ def editing_log(workspace: Workspace) -> Iterator[PrivacyLog]:
                 write_atomically(workspace.state / f"{path.name}.damaged", content)
         yield log
         content = log.encode()
-        for path in (workspace.withdrawals_file, workspace.spare_privacy_log):
+        for path in (workspace.privacy_log, workspace.spare_privacy_log):
             write_atomically(path, content)
         for path in format_1_files(workspace).values():
             path.unlink(missing_ok=True)
@@ -115,7 +115,7 @@ def editing_log(workspace: Workspace) -> Iterator[PrivacyLog]:
 
 def upgrade_log(workspace: Workspace) -> None:
     """Import format 1's files, and write the spare copy if the process was killed before it."""
-    no_spare = workspace.withdrawals_file.exists() and not workspace.spare_privacy_log.exists()
+    no_spare = workspace.privacy_log.exists() and not workspace.spare_privacy_log.exists()
     if no_spare or any(path.exists() for path in format_1_files(workspace).values()):
         with editing_log(workspace):
             pass

@@ -16,7 +16,7 @@ from tui_attend.workspace import Workspace
 def privacy_state(workspace: Workspace, register: Register) -> object:
     """Cheap to read, and differs once a consent, an erasure or a setting has changed."""
     state: list[object] = [register.revision().consents]
-    for path in (workspace.settings_file, workspace.withdrawals_file):
+    for path in (workspace.settings_file, workspace.privacy_log):
         with suppress(OSError):
             state.append(stamp(path.stat()))
     return state

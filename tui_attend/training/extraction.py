@@ -18,7 +18,7 @@ from tui_attend.text import printable
 from tui_attend.training.cache import CachedPhoto, SampleCache, packed
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.image_files import PHOTO_SUFFIXES
-from tui_attend.vision.stills import study
+from tui_attend.vision.stills import sample_of_file
 
 LARGEST_PHOTO_FILE = 100_000_000
 THREADS = min(os.cpu_count() or 1, 4)
@@ -104,7 +104,7 @@ class SampleExtractor:
         if not hasattr(self._thread, "engine"):
             self._thread.engine = self._load_engine()
         try:
-            photo = CachedPhoto(stamp, digest, sample=packed(study(self._thread.engine, path)))
+            photo = CachedPhoto(stamp, digest, sample=packed(sample_of_file(self._thread.engine, path)))
         except UnusablePhoto as error:
             passing = isinstance(error.__cause__, MemoryError) or getattr(error.__cause__, "errno", None)
             photo = CachedPhoto(_RETRY if passing else stamp, digest, error.cause)

@@ -27,12 +27,12 @@ COLOURS = {"recognised": (80, 200, 60), "doubtful": (0, 190, 255)}
 UNNAMED = (255, 140, 60)  # blue, which shows on a black and white photo too
 
 
-def study(engine: Engine, path: Path) -> Sample:
+def sample_of_file(engine: Engine, path: Path) -> Sample:
     """Extract the engine's sample from an enrolment photo. Raises UnusablePhoto with the reason."""
-    return study_image(engine, read_photo(path, portrait=True))
+    return sample_of_image(engine, read_photo(path, portrait=True))
 
 
-def study_image(engine: Engine, image: Image) -> Sample:
+def sample_of_image(engine: Engine, image: Image) -> Sample:
     image, face = upright_portrait(engine, image)
     crop = engine.aligner.align(image, face)
     if (

@@ -10,8 +10,6 @@ from tui_attend.vision.engine_specs import ENGINES, MINIFASNET, require_engine
 if TYPE_CHECKING:
     from tui_attend.vision.engine import Engine
 
-__all__ = ["ENGINES", "load_engine", "require_engine"]
-
 
 def load_engine(name: str, models: Path) -> "Engine":
     from tui_attend.vision.liveness import MiniFASNet

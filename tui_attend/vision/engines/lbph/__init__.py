@@ -31,5 +31,5 @@ def load(models: Path) -> Engine:
     cascade = Cascade()
     detector, aligner = HaarDetector(cascade), HaarAligner(cascade)
     return Engine(
-        "lbph", 6, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
+        "lbph", 7, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
     )

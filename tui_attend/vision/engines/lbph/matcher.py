@@ -16,8 +16,6 @@ from tui_attend.vision.faces import Sample, Vector, unit
 
 AT_THE_BAR = 0.5
 """The score of a face that just reaches a person's bar."""
-FOR_REVIEW = 0.45
-"""The most that anyone scores whose folder may show two people: enough for review, and too little for a name."""
 APART, BARS = (0.49, 0.57, 0.69, 1.07), (0.405, 0.445, 0.52, 0.665)
 MOST_DEVIATIONS = 800  # bounds the time to fit
 FADE = 0.25
@@ -51,7 +49,7 @@ class WhitenedMatcher:
             "views": views[:members],
             "templates": templates,
             "bars": _bars(np.vecdot(templates, centred[:members]), luck, len(faces)),
-            "ceilings": np.where(divided[:members], FOR_REVIEW, np.inf),
+            "mixed": np.array(divided[:members]),
             "alike": np.argwhere(np.triu(_alike(faces, photos)[:members, :members], 1)),
         }
 
@@ -69,13 +67,13 @@ class WhitenedMatcher:
         # An unusual view lowers every cosine, and is allowed for. What no view explains speaks of a stranger.
         allowance = 0.17 * np.log(distance.clip(0.8, 3.5)) - 0.11 * np.log(unexplained.clip(0.4, 2.5))
         scores = model["templates"] @ unit(face) + allowance - model["bars"] + AT_THE_BAR
-        return np.asarray(np.minimum(scores, model["ceilings"]), np.float32)
+        return np.asarray(scores, np.float32)
 
     def look_alikes(self, model: Model) -> list[tuple[int, int]]:
         return [(one, other) for one, other in model["alike"].tolist()]
 
     def mixed(self, model: Model) -> list[int]:
-        return np.flatnonzero(model["ceilings"] < 1).tolist()
+        return np.flatnonzero(model["mixed"]).tolist()
 
 
 def _centre(faces: Vector) -> Vector:
