@@ -7,13 +7,13 @@ import openpyxl
 import pytest
 
 from tests.support import MODELS, SHARED, STUDENTS, attend, camera_photos, invoke, needs_shared, statuses
+from tui_attend.actions.lookups import review_queue
 from tui_attend.errors import AttendError
 from tui_attend.evaluation.plan import Condition, EvaluationPlan
 from tui_attend.evaluation.run import evaluate
 from tui_attend.evaluation.sources import people_in_folder, people_in_workspace
 from tui_attend.evaluation.trial_photos import under
 from tui_attend.people.consent import record_consent
-from tui_attend.review_queue import review_queue
 from tui_attend.vision import engine_specs, engines
 from tui_attend.vision.att_faces import photographs
 from tui_attend.vision.image_files import read_photo

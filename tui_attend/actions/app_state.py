@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, field, replace
 
+from tui_attend.actions.lookups import PendingMatch, review_queue
 from tui_attend.classes import sync_classes
 from tui_attend.errors import explain
 from tui_attend.files import stamp
@@ -12,7 +13,6 @@ from tui_attend.register.events import Consent
 from tui_attend.register.roll import Roll
 from tui_attend.register.store import Register, Revision
 from tui_attend.reports.disputes import Dispute, open_disputes
-from tui_attend.review_queue import PendingMatch, review_queue
 from tui_attend.service.housekeeping import tidy_up
 from tui_attend.service.status import ServiceStatus, serving
 from tui_attend.session import client

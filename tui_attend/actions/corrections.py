@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from tui_attend.actions.lookups import PendingMatch
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
 from tui_attend.people.photos import add_photo, photo_name, photos_of
 from tui_attend.register.events import Event, Kind, Session, Status, current_user
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.rules import last_decision, standing
-from tui_attend.review_queue import PendingMatch
 from tui_attend.session import client
 from tui_attend.text import find_caseless, pluralise
 from tui_attend.workspace import Workspace

@@ -1,11 +1,36 @@
 """Reading the register for the command line and the app. Nothing here writes."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
 from tui_attend.errors import AttendError
+from tui_attend.people.crops import crop_path
 from tui_attend.register.events import Session
 from tui_attend.register.history import HistoryEntry, student_history
-from tui_attend.register.roll import Roll
-from tui_attend.review_queue import PendingMatch, review_queue
+from tui_attend.register.roll import Doubt, Roll
 from tui_attend.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class PendingMatch:
+    roll: Roll
+    doubt: Doubt
+    crop: Path | None
+    """None once it has expired, or if none may be kept."""
+
+
+def review_queue(workspace: Workspace, sessions: Iterable[int] | None = None) -> list[PendingMatch]:
+    """Oldest first. Of all sessions, or of those with these numbers."""
+    with workspace.register() as register:
+        asked = register.sessions_with_doubts() if sessions is None else map(register.session, sessions)
+        rolls = [register.roll(session) for session in sorted(asked, key=lambda session: session.starts)]
+    queue = []
+    for roll in rolls:
+        for doubt in roll.doubts:
+            crop = crop_path(workspace, roll.session.number, doubt.number)
+            queue.append(PendingMatch(roll, doubt, crop if crop.exists() else None))
+    return queue
 
 
 def numbered_roll(workspace: Workspace, number: int) -> Roll:

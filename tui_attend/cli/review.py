@@ -3,11 +3,10 @@
 import click
 
 from tui_attend.actions import corrections
-from tui_attend.actions.lookups import pending_match
+from tui_attend.actions.lookups import pending_match, review_queue
 from tui_attend.cli import output
 from tui_attend.cli.common import in_workspace, json_option, publish
 from tui_attend.errors import AttendError
-from tui_attend.review_queue import review_queue
 from tui_attend.text import format_time
 from tui_attend.workspace import Workspace
 

@@ -1,10 +1,15 @@
-"""Where the pictures of unsure matches are kept. Any of a session's crops may show any student of that class."""
+"""The pictures of unsure matches, kept only while someone may need them. One may show any student of its class."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
+from tui_attend.people.directory import read_directory
 from tui_attend.workspace import Workspace
+
+CROP_DAYS = 7
 
 
 def crop_path(workspace: Workspace, session: int, doubt: int) -> Path:
@@ -28,3 +33,24 @@ def remove_crops_of(workspace: Workspace, people: Collection[str]) -> int:
                 for crop in crops:
                     crop.unlink(missing_ok=True)
     return removed
+
+
+def remove_expired_crops(workspace: Workspace) -> None:
+    for crop in workspace.review_crops.glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - crop.stat().st_mtime > CROP_DAYS * 86_400:
+                crop.unlink()
+
+
+def remove_spent_crops(workspace: Workspace) -> None:
+    """Remove the crops that were decided, no longer matter, or may show someone who has since opted out."""
+    if not (by_session := crops_by_session(workspace)):
+        return
+    directory = read_directory(workspace)
+    with workspace.register() as register:
+        for number, crops in by_session.items():
+            if not any(map(directory.why_barred, register.seats(number))):
+                doubts = register.roll(register.session(number)).doubts
+                crops -= {crop_path(workspace, number, doubt.number) for doubt in doubts}
+            for crop in crops:
+                crop.unlink(missing_ok=True)

@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 
 from tui_attend.files import PRIVATE_FILE, remove_abandoned_drafts
+from tui_attend.people.crops import remove_expired_crops
 from tui_attend.people.photos import remove_expired_undo_copies
-from tui_attend.review_queue import remove_expired_crops
 from tui_attend.session.lifecycle import settle_interrupted
 from tui_attend.workspace import Workspace
 

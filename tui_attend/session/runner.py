@@ -15,10 +15,10 @@ from pathlib import Path
 import cv2
 
 from tui_attend.errors import AttendError, explain
+from tui_attend.people.crops import remove_spent_crops
 from tui_attend.progress import Progress
 from tui_attend.register.events import Kind, Session
 from tui_attend.reports.publishing import Postponed, day_name, write_day
-from tui_attend.review_queue import remove_spent_crops
 from tui_attend.session import channel, lifecycle
 from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.session.exclusions import privacy_state

@@ -8,7 +8,7 @@ from textual.containers import Container
 from tui_attend.errors import explain
 from tui_attend.session.viewfinder import INTERVAL, Sight, look_through
 from tui_attend.tui.commands import command
-from tui_attend.tui.screens.cover import Cover, Feed
+from tui_attend.tui.screens.cover import Feed, PictureCover
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, joined, paragraphs, styled
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import TextLine
@@ -18,7 +18,7 @@ from tui_attend.vision.sources.rotation import MOUNTINGS
 from tui_attend.workspace import Workspace
 
 
-class Aiming(Cover[bool]):
+class Aiming(PictureCover[bool]):
     NAME = "Aiming the camera"
     HELP = (
         "Put it at head height, facing the door, with the light behind the camera and no window behind the faces. "
@@ -49,10 +49,6 @@ class Aiming(Cover[bool]):
     @command("enter", "use this camera", "Make this the camera, also if it gives no picture now")
     async def accept(self) -> None:
         self.dismiss(True)
-
-    @command("v", "colour", "Switch between ASCII and colour", lambda self: self.picture.can_colour)
-    async def colour(self) -> None:
-        self.picture.toggle_colour()
 
     def _draw(self) -> None:
         self._pixels, sight, state = self.picture.pixels, self.feed.latest, ("connecting", DIM)

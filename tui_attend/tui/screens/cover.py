@@ -9,6 +9,7 @@ from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
 from tui_attend.tui.help import show_help
 from tui_attend.tui.page import Page
+from tui_attend.tui.widgets.picture import Picture
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,6 +27,14 @@ class Cover(Page[T | None]):
     @command("?", "help", "Show these keys")
     async def help(self) -> None:
         await show_help(self.app, self, self.offers())
+
+
+class PictureCover(Cover[T]):
+    picture: Picture
+
+    @command("v", "colour", "Switch between ASCII and colour", lambda self: self.picture.can_colour)
+    async def colour(self) -> None:
+        self.picture.toggle_colour()
 
 
 class Feed(Generic[T, R]):

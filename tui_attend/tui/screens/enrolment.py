@@ -17,7 +17,7 @@ from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import source_form
-from tui_attend.tui.screens.cover import Cover, Feed
+from tui_attend.tui.screens.cover import Feed, PictureCover
 from tui_attend.tui.styles import (
     BAD,
     BOLD,
@@ -65,7 +65,7 @@ def _passed_over(captured: Captured) -> list[Piece]:
     return ["", (f"{pluralise(len(lines), 'file')} passed over", BOLD), *lines] if lines else []
 
 
-class Enrolment(Cover[bool]):
+class Enrolment(PictureCover[bool]):
     """Gives True to go on to the next person."""
 
     NAME = "Enrolment"
@@ -138,10 +138,6 @@ class Enrolment(Cover[bool]):
     async def skip(self) -> None:
         await self._release()
         self.dismiss(True)
-
-    @command("v", "colour", "Switch between ASCII and colour", lambda self: self.picture.can_colour)
-    async def colour(self) -> None:
-        self.picture.toggle_colour()
 
     @command("escape ctrl+c q", "back", "Go back")
     async def close(self) -> None:

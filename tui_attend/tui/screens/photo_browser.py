@@ -14,7 +14,7 @@ from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.portraits import portrait
-from tui_attend.tui.screens.cover import Cover
+from tui_attend.tui.screens.cover import PictureCover
 from tui_attend.tui.styles import BAD, BOLD, DIM, KEY, WARNING, joined, key_hint, paragraphs, styled
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar
@@ -24,7 +24,7 @@ from tui_attend.tui.widgets.table import Table
 from tui_attend.vision.preview import Preview
 
 
-class Photos(Cover[None]):
+class Photos(PictureCover[None]):
     NAME = "Photos"
     HELP = "Delete any photo that shows someone else or is marked unusable. Training follows by itself."
 
@@ -79,10 +79,6 @@ class Photos(Cover[None]):
     async def whole(self) -> None:
         self._whole = not self._whole
         self._want_picture()
-
-    @command("v", "colour", "Switch between colour and ASCII", lambda self: self.picture.can_colour)
-    async def colour(self) -> None:
-        self.picture.toggle_colour()
 
     async def _list(self, at: Path | None = None) -> None:
         self._want_photos(object())

@@ -9,11 +9,11 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
 from tui_attend.actions import corrections
+from tui_attend.actions.lookups import PendingMatch
 from tui_attend.errors import UnusablePhoto
 from tui_attend.people.photos import photos_of
 from tui_attend.register.events import Session
 from tui_attend.reports.disputes import Dispute, settle
-from tui_attend.review_queue import PendingMatch
 from tui_attend.text import format_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose, Option
