@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
 
 from tui_attend.errors import AttendError
@@ -34,8 +35,61 @@ _SPELLINGS = (
 )
 _DATE = rf"(?:{_WEEKDAY})?(?:{'|'.join(_SPELLINGS)})"
 DATES = re.compile(rf"(?:from )?({_DATE})(?:{TO}({_DATE}))?", re.I)
+_FROM, _UNTIL = r"(?:from|since|start(?:s|ing)?|begin(?:s|ning)?)(?: on)? ", r"(?:until|till|to|end(?:s|ing)?)(?: on)? "
+_ONWARDS = r"(?: (?:onwards?|on$)| ?(?:[-–—]|\.\.+)$)"
+SPAN = re.compile(
+    rf"(?:(?P<from>{_FROM})|(?P<until>{_UNTIL}))?(?P<dates>{_DATE}(?P<last>,?{TO}{_DATE})?)(?P<on>{_ONWARDS})?", re.I
+)
+_CLEAR_DATE = (
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?(?:\.\d\d?\.|-\d\d?-)\d{4}|\d\d?/\d\d?/(?:\d\d){1,2}"
+    rf"|(?:{_DAY}[ -]*(?:of )?{_MONTH}|{_MONTH} *{_DAY})(?:[ ,-]+20\d\d)?)(?![\d:])"
+)
+SPAN_IN_TEXT = re.compile(
+    rf"(?<![\w:./-])(?:(?:{_FROM}|{_UNTIL})(?:{_WEEKDAY})?)?(?:{_DAY}{TO}(?={_DAY} *{_MONTH}))?{_CLEAR_DATE}"
+    rf"(?:,?{TO}(?:{_WEEKDAY})?(?:{_CLEAR_DATE}|{_DAY}{_YEAR}))?(?: onwards?)?",
+    re.I,
+)
+"""Finds dates among other words, in only those spellings that cannot be taken for times such as 9-10."""
 ANOTHER_DATE = re.compile(rf"{_DAY}[ -]*{_MONTH}|\b{_MONTH} *{_DAY}|\d[-/.]\d\d?[-/.]\d|^\d\d?$|^{TO}", re.I)
+_LAST_YEAR_TAKEN = 9000
+"""Leaves room to count on from any date."""
 _HOW_TO_DATE = "Write dates as 2027-01-04 or 4 Jan 2027."
+
+
+@dataclass(frozen=True, order=True)
+class DateSpan:
+    """The days from the first to the last. An end that is open is `date.min` or `date.max`."""
+
+    first: date = date.min
+    last: date = date.max
+
+    def __post_init__(self) -> None:
+        if self.last < self.first:
+            raise AttendError(f"{self.last} is before {self.first}.", "Give the first day, then the last.")
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def __str__(self) -> str:
+        if self.last == date.max:
+            return "" if self.first == date.min else f"from {self.first}"
+        if self.first == date.min:
+            return f"until {self.last}"
+        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+
+
+ALWAYS = DateSpan()
+
+
+def parse_span(typed: str) -> DateSpan:
+    """Read one day, a first and a last, or a span with an open end such as “from 4 Jan 2027”."""
+    found = SPAN.fullmatch(" ".join(typed.split()))
+    first, last = parse_dates(found["dates"].replace(", until", " until") if found else typed)
+    if last.year > _LAST_YEAR_TAKEN:
+        raise AttendError(f"{last} is too far ahead.", f"For no end, write “from {first}”.")
+    if found and not found["last"] and (found["from"] or found["on"]):
+        return DateSpan(first=first)
+    return DateSpan(last=last) if found and found["until"] and not found["last"] else DateSpan(first, last)
 
 
 def parse_date(typed: str, by: date = date.max) -> date:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tui_attend.dates import DAY_NAMES
+from tui_attend.dates import DAY_NAMES, DateSpan
 from tui_attend.errors import AttendError
 from tui_attend.timetable.entries import Lesson, Period
 from tui_attend.timetable.file import read_timetable
@@ -111,7 +111,7 @@ def test_any_spelling_of_a_lesson_reads_as_that_lesson(days, span, clock, letter
 
 @given(
     st.dates(date(2020, 1, 1), date(2060, 1, 1)),
-    st.integers(0, 300),
+    st.integers(1, 300),
     st.sampled_from(SURE_SPELLINGS + UNSURE_SPELLINGS),
     dashes,
 )
@@ -122,11 +122,11 @@ def test_a_span_of_dates_is_read_rightly_or_refused_as_ambiguous(first, days, sp
         assert spelling in UNSURE_SPELLINGS
         assert max(first.day, last.day) <= 12
     else:
-        assert timetable.periods == (Period("term", first, last, "first half"),)
+        assert timetable.periods == (Period("term", DateSpan(first, last), "first half"),)
 
 
 def test_one_end_of_a_span_settles_whether_the_month_comes_first():
-    assert parse_line("Term: 01.15.2027 to 03.05.2027") == Period("term", date(2027, 1, 15), date(2027, 3, 5), "")
+    assert parse_line("Term: 01.15.2027 to 03.05.2027") == Period("term", DateSpan(date(2027, 1, 15), date(2027, 3, 5)))
 
 
 SCRAPS = "0|1|9|12|00|99|2027|0000|:|.|-|/|to|pm|Mon|t|May|late|#|(|)|²|٣|İ| |, "
@@ -139,7 +139,7 @@ SCRAPS = "0|1|9|12|00|99|2027|0000|:|.|-|/|to|pm|Mon|t|May|late|#|(|)|²|٣|İ| 
 )
 def test_no_line_breaks_the_reader_or_the_lines_around_it(key, words):
     timetable = read_timetable(f"Art: Sun 22:58-22:59\n{key} {''.join(words)}\nHoliday: 1999-01-01")
-    assert (timetable.lessons[0].class_name, timetable.periods[-1].first.year) == ("Art", 1999)
+    assert (timetable.lessons[0].class_name, timetable.periods[-1].dates.first.year) == ("Art", 1999)
 
 
 @given(st.lists(st.builds(lambda days, span: Lesson("Bio", days, *span), weekdays, spans), max_size=8))

@@ -9,14 +9,14 @@ def entries(workspace):
 async def test_lessons_and_holidays_are_added_changed_and_deleted(lab):
     async with running(lab) as admin:
         await admin.press("6", "a", "enter")
-        await admin.fill("mon & wed", "9-9.50", "5")
+        await admin.fill("mon & wed", "9-9.50", "5", "")
         await admin.press("a", "enter")
-        await admin.fill("Wednesday", "9:30-10:30", "")
+        await admin.fill("Wednesday", "9:30-10:30", "", "")
         await admin.sees("overlaps")
         await admin.press("escape", "h")
         await admin.fill("15-19 Feb 2027", "half term")
         await admin.press("g", "e")
-        await admin.fill("Tue", "14:00-15:00", "")
+        await admin.fill("Tue", "14:00-15:00", "", "")
         assert entries(lab) == ["lab: Tue 14:00-15:00", "Holiday: 2027-02-15 to 2027-02-19 (half term)"]
         await admin.press("d", "z", "z")
         assert entries(lab)[0] == "lab: Mon, Wed 09:00-09:50, late after 5"

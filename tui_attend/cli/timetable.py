@@ -1,24 +1,31 @@
 """Commands for the timetable, and for running it unattended."""
 
+import re
 import signal
 import time
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 import click
 
+from tui_attend.actions.timetable import add_entry, change_entry, load_timetable, remove_entry
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
 from tui_attend.errors import AttendError
 from tui_attend.service import daemon, systemd
 from tui_attend.service.status import serving
 from tui_attend.text import pluralise
-from tui_attend.timetable.file import add_entry, change_entry, load_timetable, remove_entry
 from tui_attend.timetable.lines import parse_change, parse_lesson, parse_period
 from tui_attend.workspace import Workspace
 
 when_argument = click.argument("when", nargs=-1, required=True, metavar="WHEN")
 dates_argument = click.argument("dates", nargs=-1, required=True, metavar="DATES")
 number_argument = click.argument("number", type=int, metavar="N")
+
+
+def _joined(words: tuple[str, ...]) -> str:
+    """Join a command's words, with a date in place of a first word of today or tomorrow."""
+    days = {"today": date.today(), "tomorrow": date.today() + timedelta(1)}
+    return re.sub(r"^(today|tomorrow)\b", lambda word: str(days[word[0].lower()]), " ".join(words), flags=re.I)
 
 
 @click.group(invoke_without_command=True)
@@ -48,7 +55,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
     output.remark(*loaded.problems)
     if loaded.problems:
         raise AttendError(
-            f"Passed over {pluralise(len(loaded.problems), 'line')}.", f"Edit {workspace.timetable_file}."
+            f"Found a problem on {pluralise(len(loaded.problems), 'line')}.", f"Edit {workspace.timetable_file}."
         )
 
 
@@ -59,9 +66,15 @@ def list_(workspace: Workspace, as_json: bool) -> None:
 def add(workspace: Workspace, class_name: str, when: tuple[str, ...]) -> None:
     """Add a lesson.
 
-    WHEN is its days, its times and perhaps a late limit in minutes: Mon,Wed 9:00-9:50 late 5
+    WHEN is its days or its date, its times, and perhaps a room, a late limit in minutes, and its weeks:
+
+    \b
+      Mon,Wed 9:00-9:50 late 5
+      Tue 14:00-14:50 in Lab 2, week A
+      Fri 9-10, 4 Jan to 26 Mar 2027
+      12 Jan 2027 16:00-17:00
     """
-    output.echo(add_entry(workspace, parse_lesson(class_name, " ".join(when))))
+    output.echo(add_entry(workspace, parse_lesson(class_name, _joined(when))))
     if not serving(workspace):
         output.remark("Lessons start only while `serve` runs. `tui-attend service install` sees to that.")
 
@@ -78,8 +91,56 @@ def term(workspace: Workspace, dates: tuple[str, ...]) -> None:
 @dates_argument
 @in_workspace
 def holiday(workspace: Workspace, dates: tuple[str, ...]) -> None:
-    """Add a day or days off, such as: 15-19 Feb 2027, half term"""
-    output.echo(add_entry(workspace, parse_period("holiday", " ".join(dates))))
+    """Add a day or days off, or part of a day.
+
+    Such as: 15-19 Feb 2027, half term. Or: 26 Mar 2027 from 12:30
+    """
+    output.echo(add_entry(workspace, parse_period("holiday", _joined(dates))))
+
+
+@timetable.command()
+@click.argument("name", metavar="A|B|N")
+@click.argument("day", nargs=-1, required=True, metavar="DATE")
+@in_workspace
+def week(workspace: Workspace, name: str, day: tuple[str, ...]) -> None:
+    """Say which week a day is in, such as: A 4 Jan 2027
+
+    The other weeks are counted from it. A and B skip weeks with no school, and numbers do not.
+    """
+    from tui_attend.actions.timetable import add_entry
+    from tui_attend.timetable.lines import parse_named_week
+
+    output.echo(add_entry(workspace, parse_named_week(name, _joined(day))))
+
+
+@timetable.command()
+@class_argument
+@when_argument
+@click.option("--reason", default="", metavar="TEXT", help="Why.")
+@in_workspace
+def cancel(workspace: Workspace, class_name: str, when: tuple[str, ...], reason: str) -> None:
+    """Cancel one lesson of a class, or all on some days.
+
+    WHEN is a date, today, tomorrow or a range, and perhaps the lesson's start: 11 Jan 2027 9:00
+    """
+    from tui_attend.actions.timetable import cancel_lesson
+
+    output.echo(cancel_lesson(workspace, class_name, _joined(when), reason))
+
+
+@timetable.command()
+@class_argument
+@when_argument
+@click.option("--to", required=True, metavar="WHEN", help="The new date, time or room: '12 Jan 2027 14:00 in Lab 2'.")
+@in_workspace
+def move(workspace: Workspace, class_name: str, when: tuple[str, ...], to: str) -> None:
+    """Move one lesson of a class to another day, time or room.
+
+    WHEN is its date, and its start if the class meets twice that day.
+    """
+    from tui_attend.actions.timetable import move_lesson
+
+    output.echo(move_lesson(workspace, class_name, _joined(when), _joined((to,)))[1])
 
 
 @timetable.command()
@@ -89,7 +150,7 @@ def holiday(workspace: Workspace, dates: tuple[str, ...]) -> None:
 def change(workspace: Workspace, number: int, when: tuple[str, ...]) -> None:
     """Give entry N of the list new days and times, or new dates.
 
-    Its late limit or its name stays, unless WHEN gives another.
+    Its late limit, room, weeks or name stays, unless WHEN gives another.
     """
     old = load_timetable(workspace).entry(number)
     output.echo(change_entry(workspace, old, parse_change(old, " ".join(when))))
@@ -116,7 +177,11 @@ def next_(workspace: Workspace, count: int, as_json: bool) -> None:
     if as_json:
         keys = ("opens", "starts", "closes", "ends")
         output.print_json(
-            [{"class": s.class_name, "room": s.room} | {m: output.moment(getattr(s, m)) for m in keys} for s in slots]
+            [
+                {"class": s.class_name, "room": s.room or loaded.own_room}
+                | {m: output.moment(getattr(s, m)) for m in keys}
+                for s in slots
+            ]
         )
     else:
         output.echo(*([*map(str, slots)] or ["No lesson is still to come."]))

@@ -1,12 +1,14 @@
 """From the timetable to the moments at which each session opens and closes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
 
 from tui_attend.errors import AttendError
 from tui_attend.text import format_time
-from tui_attend.timetable.entries import Entry, Lesson, Period
+from tui_attend.timetable.entries import ALL_DAY, Cancellation, Entry, Lesson, NamedWeek, Period
 
 OPENS_EARLY = 600.0
 LOOK_AHEAD = 400
@@ -42,12 +44,20 @@ class Timetable:
     lessons: tuple[Lesson, ...] = ()
     periods: tuple[Period, ...] = ()
     problems: tuple[AttendError, ...] = ()
-    """One for each line that is passed over. They stop no other line."""
+    """One for each line that is wrong. They stop no other line."""
     late_after_minutes: float = 10
+    cancellations: tuple[Cancellation, ...] = ()
+    named_weeks: tuple[NamedWeek, ...] = ()
+    own_room: str = ""
+    """The only room that the lines name, in a workspace with no rooms. Its camera is the workspace's own."""
+    _letters: dict[date, str] = field(default_factory=dict, init=False, compare=False, repr=False)
+    _days: dict[date, tuple[bool, list[tuple[time, time]]]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self.lessons, *self.periods]
+        return [*self.lessons, *self.periods, *self.named_weeks, *self.cancellations]
 
     def entry(self, number: int) -> Entry:
         """Counting from 1."""
@@ -55,11 +65,77 @@ class Timetable:
             raise AttendError(f"The timetable has no entry {number}.", "`tui-attend timetable` lists the numbers.")
         return self.entries[number - 1]
 
-    def is_school_day(self, day: date) -> bool:
+    def in_term(self, day: date) -> bool:
         """With no term given, every day is in term."""
         terms = [period for period in self.periods if period.kind == "term"]
-        on_holiday = any(day in period for period in self.periods if period.kind == "holiday")
-        return not on_holiday and (not terms or any(day in term for term in terms))
+        return not terms or any(day in term.dates for term in terms)
+
+    def holidays_on(self, day: date) -> list[Period]:
+        return [period for period in self.periods if period.kind == "holiday" and day in period.dates]
+
+    def is_school_day(self, day: date) -> bool:
+        return self.in_term(day) and all(holiday.hours != ALL_DAY for holiday in self.holidays_on(day))
+
+    def week_letter(self, day: date) -> str:
+        """Return A or B, or nothing if no week is named so. A week with no school from Monday to Friday has no turn."""
+        if (monday := _monday(day)) not in self._letters:
+            letter = ""
+            if named := self._counted_from(day, numbered=False):
+                first, last = sorted((_monday(named.day), monday))
+                between = (first + days * _DAY for days in range(0, (last - first).days, 7))
+                turns = sum(any(self.is_school_day(week + days * _DAY) for days in range(5)) for week in between)
+                letter = "AB"[("AB".index(named.name) + turns) % 2]
+            self._letters[monday] = letter
+        return self._letters[monday]
+
+    def week_number(self, day: date) -> int | None:
+        """Return the week's number, or None if no week is numbered. Every week counts, holidays too."""
+        named = self._counted_from(day, numbered=True)
+        return int(named.name) + (_monday(day) - _monday(named.day)).days // 7 if named else None
+
+    def falls_on(self, lesson: Lesson, day: date) -> bool:
+        """Whether the lesson's own line puts it on that day, whatever the terms, holidays and cancellations."""
+        return (
+            day in lesson.dates
+            and day.weekday() in lesson.days
+            and (not lesson.week or lesson.week == self.week_letter(day))
+            and (not lesson.week_numbers or self.week_number(day) in lesson.week_numbers)
+            and (lesson.every == 1 or (_monday(day) - _monday(lesson.first_day)).days // 7 % lesson.every == 0)
+            and not any(day in span for span in lesson.skipped)
+        )
+
+    def meets(self, lesson: Lesson, day: date) -> bool:
+        """Whether the lesson takes place on that day. A one-off may be out of term, but a holiday stops any lesson."""
+        if not self.falls_on(lesson, day):
+            return False
+        in_term, hours_off = self._school_hours(day)
+        if not (in_term or lesson.one_off) or any(begins <= lesson.starts < ends for begins, ends in hours_off):
+            return False
+        own = self._cancellations_by_class.get(lesson.class_name, ())
+        covering = [cancellation for cancellation in own if cancellation.covers(day, lesson.starts)]
+        # A lesson that moved to another room, or into the place of one that moved away, is not moved away itself.
+        return not covering or (
+            all(each.moved_to for each in covering) and any(each.moved_to is lesson for each in own)
+        )
+
+    def lessons_on(self, day: date) -> Iterator[Lesson]:
+        """Yield the lessons that take place on that day, with those that were moved to it."""
+        in_term = self._school_hours(day)[0]
+        lessons = self._by_weekday.get(day.weekday(), ())
+        return (lesson for lesson in lessons if (in_term or lesson.one_off) and self.meets(lesson, day))
+
+    def has_lesson_for(self, cancellation: Cancellation) -> bool:
+        """Whether a line puts a lesson where the cancellation says. One with an open end needs none."""
+        if (days := (cancellation.dates.last - cancellation.dates.first).days) > LOOK_AHEAD:
+            return True
+        return any(
+            lesson is not cancellation.moved_to
+            and cancellation.covers(day, lesson.starts)
+            and self.falls_on(lesson, day)
+            for day in (cancellation.dates.first + ahead * _DAY for ahead in range(days + 1))
+            for lesson in self._by_weekday[day.weekday()]
+            if lesson.class_name == cancellation.class_name
+        )
 
     def slots(self, first: date, last: date) -> list[Slot]:
         """In order, and never two open at once in one room, or for one class."""
@@ -76,21 +152,52 @@ class Timetable:
     def upcoming(self, now: float, most: int = 1) -> list[Slot]:
         """Those that are open, and those after them."""
         found: list[Slot] = []
-        for week in range(0, LOOK_AHEAD if self.lessons else 0, 7):
-            first = date.fromtimestamp(now) + week * _DAY
-            found += [slot for slot in self.slots(first, first + 6 * _DAY) if slot.closes > now]
+        today = date.fromtimestamp(now)
+        last = max((lesson.dates.last for lessons in self._by_weekday.values() for lesson in lessons), default=date.min)
+        for ahead in range(min(LOOK_AHEAD, (last - today).days + 1)):
+            day = today + ahead * _DAY
+            if next(self.lessons_on(day), None):
+                found += [slot for slot in self.slots(day, day) if slot.closes > now]
             if len(found) >= most:
                 break
         return found[:most]
 
     def _on(self, day: date) -> Iterator[Slot]:
-        for lesson in self.lessons if self.is_school_day(day) else ():
-            if day.weekday() in lesson.days:
-                # Each day's own local time, so that 09:00 stays 09:00 when the clocks change.
-                starts, ends = (datetime.combine(day, at).timestamp() for at in (lesson.starts, lesson.ends))
-                late_after = 60 * (self.late_after_minutes if lesson.late_after is None else lesson.late_after)
-                if starts < ends:  # unless the clocks jumped over it
-                    yield Slot(lesson.class_name, starts - OPENS_EARLY, starts, late_after, ends, ends, lesson.room)
+        for lesson in self.lessons_on(day):
+            closing = min([lesson.ends, *(off for off, _ in self._school_hours(day)[1] if off > lesson.starts)])
+            # Each day's own local time, so that 09:00 stays 09:00 when the clocks change.
+            starts, ends = (datetime.combine(day, at).timestamp() for at in (lesson.starts, closing))
+            late_after = 60 * (self.late_after_minutes if lesson.late_after is None else lesson.late_after)
+            room = "" if self.own_room else lesson.room
+            if starts < ends:  # unless the clocks jumped over it
+                yield Slot(lesson.class_name, starts - OPENS_EARLY, starts, late_after, ends, ends, room)
+
+    def _counted_from(self, day: date, *, numbered: bool) -> NamedWeek | None:
+        """Return the last week that is named by that day, or else the first after it."""
+        named = sorted((each for each in self.named_weeks if each.name.isdigit() == numbered), key=lambda w: w.day)
+        return next((each for each in reversed(named) if _monday(each.day) <= day), named[0] if named else None)
+
+    def _school_hours(self, day: date) -> tuple[bool, list[tuple[time, time]]]:
+        """Return whether the day is in term, and the hours that holidays take from it."""
+        if day not in self._days:
+            self._days[day] = self.in_term(day), [holiday.hours for holiday in self.holidays_on(day)]
+        return self._days[day]
+
+    @cached_property
+    def _by_weekday(self) -> dict[int, list[Lesson]]:
+        lessons = [*self.lessons, *(each.moved_to for each in self.cancellations if each.moved_to)]
+        return {day: [lesson for lesson in lessons if day in lesson.days] for day in range(7)}
+
+    @cached_property
+    def _cancellations_by_class(self) -> dict[str, list[Cancellation]]:
+        by_class = defaultdict(list)
+        for cancellation in self.cancellations:
+            by_class[cancellation.class_name].append(cancellation)
+        return by_class
+
+
+def _monday(day: date) -> date:
+    return day - day.weekday() * _DAY
 
 
 def _handed_over(one: Slot, two: Slot) -> tuple[Slot, Slot]:

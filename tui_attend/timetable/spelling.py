@@ -1,18 +1,25 @@
-"""Weekdays and times as people type them. What could be read in two ways is refused, never guessed."""
+"""Weekdays, weeks and times as people type them. What could be read in two ways is refused, never guessed."""
 
 import re
 from datetime import time
 
 from tui_attend.dates import TO, WEEKDAYS
 from tui_attend.errors import AttendError
+from tui_attend.timetable.entries import EVEN_WEEKS, ODD_WEEKS
 
 _SETS = {"weekdays": range(5), "weekday": range(5), "weekends": range(5, 7), "daily": range(7), "day": range(7)}
 _INITIAL = "tu|th|sa|su|[mtwrf]"
 """As in MWF, TR and TTh."""
 
-_TIME = r"(\d\d?)(?:[:.h]?(\d\d))?(?::00)?h?(?:\s*([ap])\.?m\b\.?)?"
-TIMES = re.compile(rf"(?<![\d:]){_TIME}{TO}{_TIME}(?![\d:])", re.I)
+TIME = r"(\d\d?)(?:[:.h]?(\d\d))?(?::00)?h?(?:\s*([ap])\.?m\b\.?)?"
+TIMES = re.compile(rf"(?<![\d:]){TIME}{TO}{TIME}(?![\d:])", re.I)
 _FIRST_SCHOOL_HOUR = 7
+
+_RUN = rf"(\d\d?)(?:{TO}(\d\d?))?(?![\d:]|\.\d)"
+WEEKS = re.compile(
+    rf"\b(?:(?:weeks?|wks?) ?(?:[ab]\b|(?>{_RUN})(?:(?: ?[,&] ?| and )(?>{_RUN}))*)|(?:[ab]|odd|even)[ -]weeks?\b)",
+    re.I,
+)
 
 
 def parse_days(typed: str) -> frozenset[int]:
@@ -33,6 +40,29 @@ def parse_days(typed: str) -> frozenset[int]:
     if len(re.findall(r"\bt\b", typed, re.I)) > 1:
         raise AttendError("T could be Tuesday or Thursday.", "Write Tue and Thu.")
     return frozenset(days)
+
+
+def parse_weeks(typed: str) -> tuple[str, frozenset[int]]:
+    """Read “week A” as its letter, and “weeks 1-6, 8” or “odd weeks” as their numbers."""
+    bare = re.sub(r"weeks?|wks?", "", typed.lower()).strip(" -.")
+    if bare in ("a", "b"):
+        return bare.upper(), frozenset()
+    if bare in ("odd", "even"):
+        return "", ODD_WEEKS if bare == "odd" else EVEN_WEEKS
+    runs = [(int(first), int(last or first)) for first, last in re.findall(_RUN, bare)]
+    if not runs or re.sub(rf"{_RUN}|[ ,;&]|and", "", bare) or not all(0 <= first <= last <= 53 for first, last in runs):
+        raise AttendError(f"“{typed}” is not a week.", "Write A, B, odd, even, or numbers up to 53 such as 1-6, 8.")
+    return "", frozenset(week for first, last in runs for week in range(first, last + 1))
+
+
+def parse_time(typed: str) -> time:
+    """Read one time of the school day, in which 1:30 is after lunch."""
+    if typed.lower() in ("noon", "midday"):
+        return time(12)
+    if not (found := re.fullmatch(TIME, typed.strip(), re.I)):
+        raise AttendError(f"“{typed.strip()}” is not a time of day.", "Write it as 09:00.")
+    readings = _readings(*found.groups())
+    return readings[-1] if readings[0].hour < _FIRST_SCHOOL_HOUR else readings[0]
 
 
 def parse_times(typed: str) -> tuple[time, time]:
