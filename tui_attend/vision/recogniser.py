@@ -49,7 +49,8 @@ class Recogniser:
         sightings = self.finish() if image.shape != self._shape or at < self._last else []
         if image.shape != self._shape or at < self._scenery.latest:
             self._scenery = Scenery()
-        self._shape, self._last, view = image.shape, at, SceneryFrame(image, at)
+        self._shape, self._last = image.shape, at
+        view = SceneryFrame(image, at, [visit.box for visit in self._visits.values() if visit.moved])
         self._colour = self._colour or has_colour(image)
         self._tracker.update(image, at)
         for track in [track for track in self._visits if track not in self._tracker.tracks]:

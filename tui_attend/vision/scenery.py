@@ -5,6 +5,7 @@ which noise and light do not change. If the whole picture has moved, the camera'
 """
 
 import math
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -57,11 +58,11 @@ class Backdrop:
         corners = cv2.goodFeaturesToTrack(self._small, 80, 0.01, 12)
         return np.zeros((0, 2), np.float32) if corners is None else np.asarray(corners, np.float32).reshape(-1, 2)
 
-    def movement_to(self, later: "Backdrop", face: Box) -> Transform:
-        """Where most of the room, leaving out the person with this face, is in the later frame."""
-        offsets = self._corners * self.scale - face.centre
-        reach = PERSON * face.width / 2
-        corners = self._corners[(np.abs(offsets[:, 0]) > reach) | (offsets[:, 1] < -reach)]
+    def movement_to(self, later: "Backdrop", faces: Sequence[Box]) -> Transform:
+        """Where most of the room, leaving out the people with these faces, is in the later frame."""
+        offsets = self._corners[:, None] * self.scale - np.array([face.centre for face in faces])
+        reach = PERSON * np.array([face.width for face in faces]) / 2
+        corners = self._corners[((np.abs(offsets[..., 0]) > reach) | (offsets[..., 1] < -reach)).all(axis=1)]
         if len(corners) < FEWEST_CORNERS:
             return _STEADY
         found, _ = _flow(self._detail, later._detail, corners, levels=2)
@@ -74,8 +75,10 @@ class Backdrop:
 class SceneryFrame:
     """One frame, with the work on it that all its faces share."""
 
-    def __init__(self, image: Image, at: float) -> None:
+    def __init__(self, image: Image, at: float, people: Sequence[Box] = ()) -> None:
         self.image, self.at = image, at
+        self.people = people
+        """The faces that are known to move. A class that leans one way together would pass for the camera's doing."""
 
     @cached_property
     def backdrop(self) -> Backdrop:
@@ -99,7 +102,9 @@ class Anchor:
 
     def change(self, view: SceneryFrame) -> PatchChange:
         change = self._compare(view, _STEADY, 0)
-        if change is PatchChange.NONE or (camera := self._backdrop.movement_to(view.backdrop, self.box)) is _STEADY:
+        if change is PatchChange.NONE:
+            return change
+        if (camera := self._backdrop.movement_to(view.backdrop, [self.box, *view.people])) is _STEADY:
             return change
         shake = math.dist(camera @ (*self.box.centre, 1), self.box.centre)
         despite_shake = self._compare(view, camera, min(shake, SHAKE_ERROR * view.backdrop.scale + shake / 10))

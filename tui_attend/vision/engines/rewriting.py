@@ -143,14 +143,13 @@ def _sface(layers: dict[str, Layer]) -> bytes:
 
 def _convolution_with_prelu(graph: GraphBuilder, flow: str, layer: Layer, slopes: Array) -> str:
     """ONNX Runtime's PRelu takes longer than all the convolutions, so it is written as a*x + (1-a)*relu(x)."""
+    kernel, bias = layer.weights
+    if kernel.shape[1] >= WIDE and slopes.max() <= 1:  # with such slopes, that is the greater of x and a*x
+        flow = _integer_product(graph, graph.add("Transpose", flow, perm=TO_PIXELS), kernel[:, :, 0, 0], bias)
+        return graph.add("Transpose", graph.add("Max", flow, graph.add("Mul", flow, slopes)), perm=TO_PLANES)
     # Where 1-a is safely positive, the convolution's own weights can carry it.
     gain = 1 - slopes if slopes.max() < 0.99 else np.ones_like(slopes)
-    kernel, bias = (layer.weights[0].T * gain).T, layer.weights[1] * gain
-    if kernel.shape[1] >= WIDE:
-        product = _integer_product(graph, graph.add("Transpose", flow, perm=TO_PIXELS), kernel[:, :, 0, 0], bias)
-        flow = graph.add("Transpose", product, perm=TO_PLANES)
-    else:
-        flow = graph.add("Conv", flow, kernel, bias, **layer.attributes)
+    flow = graph.add("Conv", flow, (kernel.T * gain).T, bias * gain, **layer.attributes)
 
     def scaled(planes: str, factors: Array) -> str:
         """As a convolution, which keeps the runtime's blocked layout and takes in the sum that follows."""
