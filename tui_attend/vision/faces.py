@@ -12,6 +12,8 @@ Vector = NDArray[np.float32]
 Sample = NDArray[Any]
 """What an engine keeps of one enrolment photo."""
 
+SAME_PLACE = 0.55  # two boxes that overlap by more hold one face
+
 
 class Box(NamedTuple):
     """In pixels of the whole picture."""
@@ -61,7 +63,7 @@ class Face:
 
 
 def same_place(one: Face, other: Face) -> bool:
-    return one.box.overlap(other.box) > 0.55
+    return one.box.overlap(other.box) > SAME_PLACE
 
 
 def distinct(faces: list[Face]) -> list[Face]:

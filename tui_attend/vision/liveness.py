@@ -51,12 +51,15 @@ class MiniFASNet:
 def _surroundings(image: Image, face: Face) -> Image:
     """The face and what is round it, upright and well lit as in the network's training, and kept inside the frame."""
     (height, width), box = image.shape[:2], face.box
-    if abs(face.roll) > UPRIGHT:
-        turn = cv2.getRotationMatrix2D(box.centre, face.roll, 1)
-        image = cv2.warpAffine(image, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
     x, y, across, down = box.grown(min(SURROUNDINGS, width / box.width, height / box.height))
     inside = Box(min(max(x, 0), width - across), min(max(y, 0), height - down), across, down)
-    crop = cv2.resize(image[inside.slices()], (SIDE, SIDE))
+    rows, columns = inside.slices()
+    part = image[rows, columns]
+    if abs(face.roll) > UPRIGHT:
+        turn = cv2.getRotationMatrix2D(box.centre, face.roll, 1)
+        turn[:, 2] -= (columns.start, rows.start)
+        part = cv2.warpAffine(image, turn, (part.shape[1], part.shape[0]), borderMode=cv2.BORDER_REFLECT)
+    crop = cv2.resize(part, (SIDE, SIDE))
     return cv2.convertScaleAbs(crop, alpha=max(1.0, DIM / max(float(crop.mean()), 1.0)))
 
 
@@ -76,8 +79,12 @@ class Liveness:
         self._odds.append(min(max(odds, LOWEST), HIGHEST))
 
     @property
+    def proved(self) -> bool:
+        return sum(odds - EVEN for odds in self._odds) >= PROOF and self._odds[-1] > EVEN
+
+    @property
     def live(self) -> bool:
-        return not self._odds or (self._odds[-1] > EVEN and sum(odds - EVEN for odds in self._odds) >= PROOF)
+        return not self._odds or self.proved
 
     @property
     def picture(self) -> bool:

@@ -104,23 +104,29 @@ class Recogniser:
         visit.notice(at, track.face.box, chance.appearance, returned=track.returned, jumped=track.jumped)
         was_live = visit.live
         if visit.person is None:
-            self._check_life(view, visit, track.face)
+            self._check_movement(view, visit)
+            # The first frame is checked with its look, which may show that this is nobody to check.
+            if visit.finds > 1 and not visit.liveness.proved:
+                self._check_picture(view, visit, track.face)
         came_alive = visit.live and not was_live and visit.evidence.convincing
         return chance if chance.quality >= USABLE and (came_alive or visit.wants_look(chance.quality)) else None
 
-    def _check_life(self, view: SceneryFrame, visit: Visit, face: Face) -> None:
-        """Note whether the face has moved, and whether it looks like a picture."""
+    def _check_movement(self, view: SceneryFrame, visit: Visit) -> None:
         if still := self._scenery.still_at(view, visit.box, visit.spot):
             visit.spot = still
         elif visit.spot is None and not visit.moved:
             visit.spot = self._scenery.add(view, visit.box)
         elif visit.spot and self._scenery.has_moved(view, visit.spot, visit.entry, visit.box):
             visit.spot, visit.moved = None, True
-        if visit.fixed:
+
+    def _check_picture(self, view: SceneryFrame, visit: Visit, face: Face) -> None:
+        """Note whether the face looks like a picture, once in a frame. Every look that could name it is checked."""
+        if visit.fixed or visit.evidence.hopeless or visit.judged == view.at:
             return
+        visit.judged = view.at
         model = self._engine.liveness
         odds = model.odds(view.image, face) if model and self._colour else None
-        if odds is None and not visit.evidence.hopeless:
+        if odds is None:
             odds = visit.edges.odds(view.image, face.box)
         if odds is not None:
             visit.liveness.add(odds)
@@ -155,12 +161,13 @@ class Recogniser:
             visit.until = at if visit.changed is None else visit.changed
             sightings = self._unnamed.leaves(visit)
             visit = self._visits[track] = self._begin(track, visit.until)
-            self._check_life(view, visit, track.face)
+            self._check_movement(view, visit)
             look = replace(look, since=visit.since)
         visit.record_look(chance.appearance, chance.quality)
         visit.evidence.add(look)
         if visit.person is None:
             self._unnamed.rejoin(visit)
+            self._check_picture(view, visit, track.face)
             if visit.evidence.likely and chance.quality > visit.crop_quality:
                 visit.crop = review_crop(image, track.face.box)
                 visit.crop_quality = chance.quality

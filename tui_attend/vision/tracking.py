@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from tui_attend.vision.engine import Engine
-from tui_attend.vision.faces import Face, Image, same_place
+from tui_attend.vision.faces import SAME_PLACE, Box, Face, Image
 from tui_attend.vision.motion import CELL, Cells, Motion
 from tui_attend.vision.searching import Searcher
 
@@ -47,12 +47,20 @@ class Track:
         return changed > 0.3 or waited >= (REST if self.stirred else STILL)
 
     def expected(self, at: float) -> Face:
+        return self.face.moved(*self._travel(at))
+
+    def course(self, at: float) -> Box:
+        """Where the face should be by now."""
+        (x, y, width, height), (right, down) = self.face.box, self._travel(at)
+        return Box(x + right, y + down, width, height)
+
+    def _travel(self, at: float) -> tuple[float, float]:
         ahead = 0.0 if self.misses else min(at - self.seen, 0.5)
-        return self.face.moved(self.velocity[0] * ahead, self.velocity[1] * ahead)
+        return self.velocity[0] * ahead, self.velocity[1] * ahead
 
     def found(self, face: Face, at: float) -> None:
         (x, y), (old_x, old_y) = face.box.centre, self.face.box.centre
-        course = self.expected(at).box
+        course = self.course(at)
         strayed = math.dist((x, y), course.centre) > JUMP * course.width
         self.jumped = strayed or abs(math.log(face.box.width / course.width)) > JUMP
         elapsed = max(at - self.seen, 1e-3)
@@ -74,7 +82,7 @@ class Tracker:
         changed = self._motion.changes(image)
         self._follow(image, at, changed)
         self._searcher = self._searcher or Searcher(self._engine, changed.shape, at)
-        known = [track.expected(at).box for track in self.tracks if not track.misses]
+        known = [track.course(at) for track in self.tracks if not track.misses]
         for face in self._searcher.search(image, at, changed, known):
             self._adopt(image, at, face)
         self.tracks = [track for track in self.tracks if not track.misses or at - track.lost <= PATIENCE]
@@ -110,6 +118,5 @@ class Tracker:
             self.tracks.append(Track(face, at))
 
     def _taken(self, face: Face, at: float, asking: Track | None = None) -> bool:
-        return any(
-            same_place(face, track.expected(at)) for track in self.tracks if track is not asking and not track.misses
-        )
+        others = (track for track in self.tracks if track is not asking and not track.misses)
+        return any(face.box.overlap(track.course(at)) > SAME_PLACE for track in others)

@@ -38,6 +38,7 @@ WAIT_IF_STRANGE = Wait(0.7, 1 / 10, 2)  # it may be somebody else, whose arrival
 WAIT_IF_TURNED = Wait(0.35, 1 / 8)  # a new pose is the best chance of a name
 WAIT_IF_PROMISING = Wait(0.7, 1 / 2, 3)  # another look at the same pose may tip it
 WAIT_IF_LONG_PROMISING = Wait(0, 1 / 6)  # but seldom does after many
+WAIT_IF_LIFELESS = Wait(15, 1 / 2)  # only a sign of life is wanting, and that brings a look at once
 WAIT_IF_UNCLEAR = Wait(0.7, 1 / 2)
 WAIT_IF_STRANGER = Wait(15, 1 / 2)
 # For a named face or a stranger's that has changed. People replace each other where they stand or where paths cross,
@@ -77,6 +78,8 @@ class Visit:
     doubted: bool = False
     counted: bool = False
     liveness: Liveness = field(default_factory=Liveness)
+    judged: float = -math.inf
+    """When its liveness was last added to."""
     edges: PrintEdges = field(default_factory=PrintEdges)
     spot: Spot | None = None
     """Where the face has stayed put. None once it has moved."""
@@ -174,6 +177,8 @@ class Visit:
         if self.person is None and not self.evidence.hopeless:
             if changed:
                 return WAIT_IF_TURNED.after(stayed)
+            if self.evidence.convincing and not self.live:
+                return WAIT_IF_LIFELESS.after(stayed)
             if self.evidence.promising:
                 return max(WAIT_IF_PROMISING.after(stayed), WAIT_IF_LONG_PROMISING.after(stayed))
             return WAIT_IF_UNCLEAR.after(stayed)
