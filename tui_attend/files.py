@@ -166,3 +166,11 @@ def _take(descriptor: int, kind: int) -> bool:
 def stamp(status: os.stat_result) -> str:
     """A short text that changes whenever the file does, even if a copy with the same size and date replaces it."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def stamp_of(path: Path) -> str:
+    """A file's `stamp`, or nothing if it is missing."""
+    try:
+        return stamp(path.stat())
+    except FileNotFoundError:
+        return ""

@@ -54,6 +54,10 @@ class Kind(StrEnum):
     """Detail: `status`."""
     NOTED = "noted"
     """A note on one student, in `reason`, that changes no status."""
+    LEFT_EARLY = "left early"
+    """A student left before the end, which changes no status. Detail: `left`, the time."""
+    COVERED = "covered"
+    """Someone, named in `reason`, took the lesson in place of its teacher."""
     REVIEWED = "reviewed"
     """Detail: `doubt`, an event's number. No person means that it was dismissed."""
     DISPUTED = "disputed"
@@ -66,7 +70,9 @@ class Kind(StrEnum):
     """Detail: `events`, the numbers of the events that no longer count."""
 
 
-DECISIONS = frozenset({Kind.MARKED, Kind.NOTED, Kind.REVIEWED, Kind.CONFIRMED, Kind.CANCELLED})
+DECISIONS = frozenset(
+    {Kind.MARKED, Kind.NOTED, Kind.LEFT_EARLY, Kind.COVERED, Kind.REVIEWED, Kind.CONFIRMED, Kind.CANCELLED}
+)
 """What people do, and can undo."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tui_attend.register.events import Event, Kind
+from tui_attend.text import format_time
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,16 @@ def _describe(event: Event, person: str, earlier: dict[int, HistoryEntry]) -> st
             return "rejected the match"
         case Kind.CONFIRMED | Kind.CANCELLED:
             return f"{event.kind} the session"
+        case Kind.COVERED:
+            return "recorded who covered the lesson"
         case _ if event.person != person:
             return None
         case Kind.SEEN if event.detail.get("photo"):
             return "recognised them in a photo, with no check that they were there in person"
         case Kind.MARKED:
             return f"marked {event.detail['status']}"
+        case Kind.LEFT_EARLY:
+            return f"recorded that they left at {format_time(event.detail['left'])}"
         case Kind.DISPUTED:
             return f"typed “{event.detail['typed']}”, which was not applied"
     return {

@@ -46,6 +46,8 @@ class Line:
     confirmed: bool = True
     """False for an absence that may be a miss. `how` then says why."""
     decided_by: Decider = Decider.NOBODY
+    left: float | None = None
+    """When they left, if someone recorded that it was early. `how` then says so too."""
 
     @property
     def attended(self) -> bool:
@@ -88,6 +90,8 @@ class Roll:
     why_not_taken: str = ""
     camera_failed: bool = False
     """Its gaps were long enough to leave the unseen unmarked."""
+    covered_by: str = ""
+    """Who took the lesson in place of its teacher."""
 
     @property
     def names(self) -> dict[str, str]:
@@ -104,6 +108,27 @@ class Roll:
     @property
     def unconfirmed(self) -> int:
         return sum(not line.confirmed for line in self.lines)
+
+    @property
+    def outstanding(self) -> str:
+        """What is left for a person to do once the session is over, in a few words. Empty if nothing is."""
+        if self.state in (State.RUNNING, State.CANCELLED):
+            return ""
+        unmarked = self.counts[Status.UNMARKED]
+        if unmarked and unmarked == len(self.lines):
+            return "camera failed" if self.camera_failed else "not taken"
+        counts = (unmarked, "unmarked"), (self.unconfirmed, "not confirmed")
+        return ", ".join(f"{number} {what}" for number, what in counts if number)
+
+    @property
+    def progress(self) -> str:
+        """How far the register has got, in a few words."""
+        return self.outstanding or (self.state if self.state in (State.RUNNING, State.CANCELLED) else "complete")
+
+    @property
+    def turnout(self) -> str:
+        """Such as “26 of 28”. Empty while nobody is marked, which is no sign that nobody came."""
+        return f"{self.attended} of {len(self.lines)}" if self.counts[Status.UNMARKED] < len(self.lines) else ""
 
     def totals(self) -> str:
         counts = self.counts

@@ -37,6 +37,7 @@ def derive_roll(session: Session, seats: Mapping[str, str], events: Sequence[Eve
     }
     unseen = facts.why_unseen_stay_unmarked()
     lines = tuple(facts.line(person, name, unseen, in_review.get(person)) for person, name in seats.items())
+    lines = tuple(map(facts.with_departure, lines))
     if facts.cancelled:
         lines = tuple(Line(line.id, line.name, Status.UNMARKED, "session cancelled") for line in lines)
         return Roll(session, State.CANCELLED, facts.ended, lines, (), (), 0)
@@ -51,6 +52,7 @@ def derive_roll(session: Session, seats: Mapping[str, str], events: Sequence[Eve
         timetabled=facts.lesson_ends is not None,
         why_not_taken=facts.why_not_taken,
         camera_failed=unseen == CAMERA_GAP,
+        covered_by=facts.covered_by,
     )
 
 
@@ -95,6 +97,8 @@ class _Facts:
     marks: dict[str, Event] = field(default_factory=dict)
     on_leave: dict[str, Event] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
+    departures: dict[str, Event] = field(default_factory=dict)
+    covered_by: str = ""
     excluded: dict[str, Event] = field(default_factory=dict)
     """The latest spell in which the camera could not mark a person, whether or not it is over."""
     included: dict[str, float] = field(default_factory=dict)
@@ -134,6 +138,10 @@ class _Facts:
                     del self.marks[person]  # the later decision stands
             case Kind.NOTED:
                 self.notes[person] = event.reason
+            case Kind.LEFT_EARLY:
+                self.departures[person] = event
+            case Kind.COVERED:
+                self.covered_by = event.reason
             case Kind.EXCLUDED:
                 self.excluded[person] = event
                 self.included.pop(person, None)
@@ -187,6 +195,13 @@ class _Facts:
         why = self._why_unconfirmed(person)
         how = f"not confirmed: {why}" if why else "not seen"
         return Line(person, name, Status.ABSENT, how, note=note, confirmed=not why, decided_by=Decider.CAMERA)
+
+    def with_departure(self, line: Line) -> Line:
+        """Add when they left early, unless they were not there after all."""
+        if not ((event := self.departures.get(line.id)) and line.attended):
+            return line
+        left, why = event.detail["left"], event.reason and f" ({event.reason})"
+        return replace(line, left=left, how=f"{line.how}; left early at {format_time(left)}{why}")
 
     def why_unseen_stay_unmarked(self) -> str | None:
         """None if not being seen means being absent."""

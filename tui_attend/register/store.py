@@ -179,6 +179,11 @@ class Register:
         where = "WHERE name = ? AND day BETWEEN ? AND ? ORDER BY starts, sessions.number"
         return self._sessions(where, class_name, first.isoformat(), last.isoformat())
 
+    def sessions_on(self, day: date) -> list[Session]:
+        """Every class's, in order of their start."""
+        where = "WHERE class IN (SELECT number FROM classes) AND day = ?"  # naming the classes lets it use the index
+        return self._sessions(f"{where} ORDER BY starts, name, sessions.number", day.isoformat())
+
     def latest(self, class_name: str | None = None, room: str | None = None) -> Session | None:
         """The running session, or else the latest by date, of a class or room or of any. Future days rank last."""
         where = (

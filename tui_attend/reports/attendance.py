@@ -7,8 +7,9 @@ from datetime import date, timedelta
 
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
-from tui_attend.register.events import Status
+from tui_attend.register.events import Session, Status
 from tui_attend.register.roll import Line, Roll, State
+from tui_attend.text import format_time
 from tui_attend.workspace import Workspace
 
 UNCONFIRMED = "A?"
@@ -18,6 +19,20 @@ INITIALS = {status: status[0].upper() for status in Status}
 
 def mark_of(line: Line) -> str:
     return INITIALS[line.status] if line.confirmed else UNCONFIRMED
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One student in one session."""
+
+    session: Session
+    line: Line
+
+    @property
+    def outcome(self) -> str:
+        """The status, with ? if it is not confirmed, and the time if they left early."""
+        line = self.line
+        return line.status + "?" * (not line.confirmed) + (f", left at {format_time(line.left)}" if line.left else "")
 
 
 @dataclass(frozen=True, slots=True)

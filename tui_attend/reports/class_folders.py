@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
-from tui_attend.errors import AttendError
+from tui_attend.errors import AttendError, explain
 from tui_attend.files import move_undoably
 from tui_attend.people.names import checked_class_name
 from tui_attend.register.store import Register
@@ -23,14 +23,33 @@ from tui_attend.workspace import Workspace
 
 EDITED = "edited"
 """The subfolder for each workbook as a teacher left it, since only statuses and notes come back from one."""
+OFFICE = "-office"
+"""The folder for workbooks that span all classes. No class's name may begin with a dash."""
 _SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _ABANDONED_AFTER = 12 * 3600
 """A crashed program leaves its lock behind. If it was still open after all, its next save is read like any copy."""
 
 
+class Postponed(AttendError):
+    """A workbook cannot be written now. No mark is lost, and `catch_up` or the class's next workbook writes it."""
+
+    @classmethod
+    def by(cls, error: OSError, path: Path, what_next: str) -> "Postponed":
+        remedy = "" if isinstance(error, BlockingIOError) else f"{explain(error).remedy} "
+        return cls(f"The marks are saved, but {path} could not be written: {error.strerror}.", remedy + what_next)
+
+
 def class_folder(workspace: Workspace, class_name: str) -> Path:
     """The folder of the class's name or, if that is another workspace's, one with this workspace's name added."""
-    plain = workspace.reports / checked_class_name(class_name)
+    return _own_folder(workspace, workspace.reports / checked_class_name(class_name))
+
+
+def office_folder(workspace: Workspace) -> Path:
+    """Like `class_folder`, for the workbooks that span all classes."""
+    return _own_folder(workspace, workspace.reports / OFFICE)
+
+
+def _own_folder(workspace: Workspace, plain: Path) -> Path:
     with suppress(OSError):  # the share is down, which the next write reports
         return _find_folder(workspace, plain)
     return plain
@@ -151,6 +170,8 @@ def _find_folder(workspace: Workspace, plain: Path) -> Path:
 
 def _can_adopt(workspace: Workspace, folder: Path) -> bool:
     """Whether a folder that nobody has claimed holds a workbook of this workspace, or none of any other."""
+    if folder.name.startswith(OFFICE):  # its workbooks do not say whose they are
+        return not workbooks_in(folder)
     holds_foreign = False
     for _, is_theirs in _ownership(workspace, folder):
         if not is_theirs:

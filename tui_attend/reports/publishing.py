@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 from tui_attend.errors import AttendError, explain
-from tui_attend.files import locked, replacing, stamp
+from tui_attend.files import locked, replacing, stamp_of
 from tui_attend.register.events import Event, Session
 from tui_attend.register.roll import State
 from tui_attend.register.store import Register
@@ -27,11 +27,13 @@ from tui_attend.reports.class_folders import (
     refuse_if_open,
     workbooks_in,
 )
+from tui_attend.reports.class_folders import Postponed as Postponed
 from tui_attend.reports.disputes import open_disputes
 from tui_attend.reports.edits import SyncResult, sessions_in, take_edits
 from tui_attend.reports.holds import hold_event
 from tui_attend.reports.index import IndexEntry, WorkbookIndex, digest
 from tui_attend.reports.owners import Owner
+from tui_attend.reports.school_day import refresh_school_days
 from tui_attend.reports.workbooks.reading import EditedWorkbook, cells_by_session, read_back
 from tui_attend.tabular import spreadsheets
 from tui_attend.workspace import Workspace
@@ -40,10 +42,6 @@ log = logging.getLogger(__name__)
 
 _DAY = r"\d{4}-\d\d-\d\d"
 _TERM_NAME = re.compile(rf"term(?:_from_({_DAY}))?(?:_to_({_DAY}))?\.xlsx")
-
-
-class Postponed(AttendError):
-    """A workbook cannot be written now. No mark is lost, and `catch_up` or the class's next workbook writes it."""
 
 
 def day_name(day: date) -> str:
@@ -74,6 +72,7 @@ def catch_up(workspace: Workspace, class_name: str | None = None) -> SyncResult:
     for name in names:
         with _publisher(workspace, name, result):
             pass
+    result.problems += refresh_school_days(workspace)
     return result
 
 
@@ -94,6 +93,7 @@ def take_returned(workspace: Workspace, path: Path) -> SyncResult:
         result.held.clear()  # only this file's is wanted
         with spreadsheets.naming(path):
             publisher.take(book, path, f"{path.name} (returned)", doubt=doubt)
+    result.problems += refresh_school_days(workspace)
     return result
 
 
@@ -126,17 +126,18 @@ def _write(workspace: Workspace, class_name: str, name: str) -> Path:
         workspace.settings()
     except AttendError as error:  # they say where workbooks go
         raise Postponed(f"The marks are saved, but no workbook can be written. {error.cause}", error.remedy) from None
-    with _publisher(workspace, class_name, result) as publisher:
-        path = publisher.write(name)
-    for problem in result.problems:
-        log.warning("%s", problem)
-    return path
+    try:
+        with _publisher(workspace, class_name, result) as publisher:
+            return publisher.write(name)
+    finally:  # the office's workbook follows even while the class's is open
+        for problem in [*result.problems, *refresh_school_days(workspace)]:
+            log.warning("%s", problem)
 
 
 @contextmanager
 def _publisher(workspace: Workspace, class_name: str, result: SyncResult) -> Iterator["_Publisher"]:
-    # The register is read under the lock, so that of two writers the later one has the later marks.
     """Lock the class's folder and take in its edits. When the block ends, write the workbooks that are due."""
+    # The register is read under the lock, so that of two writers the later one has the later marks.
     with locked(workspace.reports_lock):
         index = WorkbookIndex(workspace, class_name)
         try:
@@ -164,7 +165,7 @@ class _Publisher:
                 claim_folder(self._workspace, self._class_name, self._folder)
         for path in paths:
             try:
-                if _stamp_of(path) != self._index.record(path.name).stamp:
+                if stamp_of(path) != self._index.record(path.name).stamp:
                     self._read(path)
             except OSError as error:
                 self._result.problems.append(explain(error))
@@ -208,15 +209,11 @@ class _Publisher:
                     edition = register.revision().events  # first, so that a correction that it lacks counts as newer
                 content = self._content(name, edition)
                 file.write(content)
-                if _stamp_of(path) != before:
+                if stamp_of(path) != before:
                     raise BlockingIOError(errno.EAGAIN, "Someone saved it just now")
         except OSError as error:
             index.due.add(name)
-            remedy = "" if isinstance(error, BlockingIOError) else f"{explain(error).remedy} "
-            raise Postponed(
-                f"The marks are saved, but {path} could not be written: {error.strerror}.",
-                f"{remedy}It will be written later, or by `tui-attend report`.",
-            ) from None
+            raise Postponed.by(error, path, "It will be written later, or by `tui-attend report`.") from None
         # With no stamp, the next look compares the content: someone may have saved over it already.
         index.records[path.name] = IndexEntry(written=digest(content), written_edition=edition)
         index.due.discard(name)
@@ -229,7 +226,7 @@ class _Publisher:
         return path.with_name(path.stem + self._own_suffix) if is_taken else path
 
     def _hold(self, register: Register, session: Session, event: Event, path: Path, source: str) -> SyncResult:
-        """IndexEntry a held workbook once, however often and under whatever name it comes back."""
+        """Record a held workbook once, however often and under whatever name it comes back."""
         for earlier in register.events(session.number):
             if earlier.detail.get("digest") == event.detail["digest"]:
                 return SyncResult(held=[earlier.number])
@@ -254,7 +251,7 @@ class _Publisher:
         index.edition = newest
 
     def _read(self, path: Path) -> None:
-        record, seen = self._index.record(path.name), _stamp_of(path)
+        record, seen = self._index.record(path.name), stamp_of(path)
         try:
             with spreadsheets.reading(path):
                 content = spreadsheets.read_limited(path)
@@ -300,7 +297,7 @@ class _Publisher:
 
     def _set_aside(self, path: Path) -> str:
         """Take in and keep whatever someone else saved here. Return the stamp of what that was."""
-        if before := _stamp_of(path):
+        if before := stamp_of(path):
             record = self._index.record(path.name)
             if before != record.stamp:
                 self._read(path)
@@ -335,10 +332,3 @@ class _Publisher:
             )
         held = [roll for roll in rolls if roll.state is not State.CANCELLED]
         return day_workbook(held or rolls[-1:], disputes, edition, self._owner)
-
-
-def _stamp_of(path: Path) -> str:
-    try:
-        return stamp(path.stat())
-    except FileNotFoundError:
-        return ""

@@ -80,7 +80,7 @@ def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], dispute
         told = " ".join(f"{isolated(d.name)}: {d.problem}" for d in disputes[:_MOST_DISPUTES_ABOVE])
         page.line(f"{pluralise(len(disputes), 'edit')} not applied, for the admin to settle. {told}", pages.ASIDE)
     if roll.state is not State.CANCELLED:
-        page.line(_HOW_TO_EDIT + _HOW_TO_CONFIRM * bool(roll.unconfirmed), {"font_size": 9, "font_color": pages.NAVY})
+        page.line(_HOW_TO_EDIT + _HOW_TO_CONFIRM * bool(roll.unconfirmed), pages.SMALL_PRINT)
     page.gap()
 
 

@@ -28,6 +28,7 @@ UNCONFIRMED_FORMAT: CellFormat = {"font_color": "#9C4A00", "bg_color": "#FFFFFF"
 TITLE: CellFormat = {"font_size": 15, "bold": True}
 BOLD: CellFormat = {"bold": True}
 ASIDE: CellFormat = {"italic": True}
+SMALL_PRINT: CellFormat = {"font_size": 9, "font_color": NAVY}
 CELL: CellFormat = {"align": "left", "valign": "vcenter", "text_wrap": True, "bottom": 1, "bottom_color": "#D0D0D0"}
 TEXT: CellFormat = CELL | {"num_format": "@"}
 HEADER: CellFormat = CELL | {"bold": True, "bg_color": "#DFE5EC", "bottom_color": NAVY}
