@@ -83,6 +83,9 @@ class Workspace:
     def reports(self) -> Path:
         return self.root / Path(self.settings().reports_folder).expanduser()
 
+    def failures_file(self, job: str) -> Path:
+        return self.state / f"failed-{job}.json"
+
     def room_lock(self, room: str) -> Path:
         """Held by the room's runner."""
         return self.state / f"room-{short_digest(room.casefold())}.lock"

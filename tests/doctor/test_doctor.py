@@ -43,7 +43,7 @@ def doorway(folder, *, scale=1.5, face_light=1.0, wall=110):
 def test_a_healthy_pc_is_only_told_of_the_better_engine(lab, tmp_path):
     invoke(lab, "backup")
     found = invoke(lab, "doctor", "--source", doorway(tmp_path), "--json")
-    assert len(found) == 14
+    assert len(found) == 15
     assert [row["topic"] for row in found if row["level"] not in ("ok", "unknown") and row["topic"] != "Disk"] == [
         "Models"
     ]

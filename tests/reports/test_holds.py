@@ -174,7 +174,7 @@ def test_a_redated_workbook_is_shown_and_goes_whole_to_the_day_that_the_admin_na
         put(sheet, "016", "Excused")
     done = attend(workspace, "edits", "take", copy, check=False)
     assert (done.returncode, "--date" in done.stderr, "--as-written" in done.stderr) == (1, True, True)
-    assert "is titled “lab · Tuesday 5 January 2027”" in attend(workspace, "status").stderr
+    assert "is titled “lab · Tuesday 5 January 2027”" in attend(workspace, "status").stdout
     number = the_held(workspace, before).number
     with pytest.raises(AttendError, match="--date"):
         invoke(workspace, "edits", "accept", number)

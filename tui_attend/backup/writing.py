@@ -22,6 +22,7 @@ from tui_attend.backup.catalogue import Copy, known_copies, log_for_backup, new_
 from tui_attend.backup.keys import KEEP_IT, ensure_key
 from tui_attend.backup.redaction import redact_register, redact_settings, redact_text
 from tui_attend.errors import AttendError
+from tui_attend.failures import Job, noting_failure, set_failures
 from tui_attend.files import locked, private_folder, replacing, scratch_folder
 from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import list_files
@@ -65,9 +66,14 @@ def make_backup(
 ) -> Backup:
     """Back up the workspace, even during a session. `target` is a folder or a new file; the default is `backups/`."""
     stem = "tui-attend-without-photos" if workspace.faces_out_of_reach() else "tui-attend"
-    path = new_archive_path(workspace, target or private_folder(workspace.backups), stem)
-    with locked(workspace.faces_lock, timeout=600, shared=True):
-        return write_backup(workspace, path, progress)
+    with noting_failure(workspace, Job.BACKUP):
+        path = new_archive_path(workspace, target or private_folder(workspace.backups), stem)
+        with locked(workspace.faces_lock, timeout=600, shared=True):
+            made = write_backup(workspace, path, progress)
+    set_failures(workspace, Job.BACKUP, [])
+    with suppress(AttendError), noting_failure(workspace, Job.BACKUP):
+        made.require_photos()
+    return made
 
 
 def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damaged: bool = False) -> Backup:

@@ -10,9 +10,9 @@ import click
 from tui_attend.actions import corrections, lookups, rooms, sessions
 from tui_attend.cli import output
 from tui_attend.cli.common import CommandFunction, class_argument, in_workspace, json_option, on_session, publish
-from tui_attend.cli.reports import remark_on_disputes
 from tui_attend.register.events import Session, Status
 from tui_attend.service.status import serving
+from tui_attend.service.todo import list_tasks, task_lines
 from tui_attend.session.plan import Plan, RunnerStatus
 from tui_attend.text import duration, format_time
 from tui_attend.training.outcome import Training
@@ -177,16 +177,17 @@ def list_(workspace: Workspace, session: Session, as_json: bool) -> None:
 @json_option
 @in_workspace
 def status(workspace: Workspace, as_json: bool) -> None:
-    """Say which sessions are running, and how they are going."""
+    """Say which sessions are running, and what needs doing."""
     states, service = rooms.room_states(workspace, output.remark), serving(workspace)
     output.remark(*(service.problems if service else ()))
-    remark_on_disputes(workspace)
+    tasks = list_tasks(workspace)
     if warning := liveness_warning():
         output.remark(f"{warning} {HOW_TO_GET_THEM}")
     has_rooms, first = any(state.name for state in states), max(states, key=lambda s: (bool(s.roll), bool(s.live)))
     if as_json:
         each_room = [{"room": state.name} | _as_json(state) for state in states if has_rooms]
-        output.print_json(_as_json(first) | {"serving": service is not None, "rooms": each_room})
+        todo = [task.as_json() for task in tasks]
+        output.print_json(_as_json(first) | {"serving": service is not None, "rooms": each_room, "todo": todo})
     elif has_rooms:
         output.print_table(rooms.OVERVIEW_HEADINGS, [state.overview() for state in states])
         output.echo(*(f"{s.label}: {s.live.failure}" for s in states if s.live and s.live.failure))
@@ -201,6 +202,8 @@ def status(workspace: Workspace, as_json: bool) -> None:
         output.echo("No session is running.")
     if service and not (as_json or first.roll):
         output.echo("`serve` is running: `tui-attend timetable next` shows what it starts next.")
+    if not as_json:
+        output.echo(*task_lines(tasks))
 
 
 def _as_json(state: rooms.RoomState) -> dict[str, object]:

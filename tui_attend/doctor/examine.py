@@ -7,7 +7,11 @@ from tui_attend.doctor import machine, records
 from tui_attend.doctor.camera import check_camera
 from tui_attend.doctor.finding import Finding, Level
 from tui_attend.errors import explain
+from tui_attend.service.todo import NOTHING_TO_DO, TaskKind, list_tasks
 from tui_attend.workspace import Workspace
+
+_PROBLEMS = {TaskKind.BROKEN_ROSTER}
+"""These stop attendance from being taken. Other tasks are warnings."""
 
 
 def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding]:
@@ -19,6 +23,7 @@ def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding
         "Permissions": machine.check_permissions,
         "Logout": machine.check_logout,
         "Register": records.check_register,
+        "To do": check_tasks,
         "Rosters": records.check_rosters,
         "Timetable": records.check_timetable,
         "Often missed": records.check_often_missed,
@@ -32,3 +37,11 @@ def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding
         except Exception as error:
             explained = explain(error)
             yield Finding(topic, Level.PROBLEM, explained.cause, explained.remedy)
+
+
+def check_tasks(workspace: Workspace) -> Iterator[Finding]:
+    findings = [
+        Finding("To do", Level.PROBLEM if task.kind in _PROBLEMS else Level.WARNING, task.about, task.remedy)
+        for task in list_tasks(workspace)
+    ]
+    yield from findings or [Finding("To do", Level.OK, NOTHING_TO_DO)]

@@ -42,14 +42,11 @@ def check_register(workspace: Workspace) -> Iterator[Finding]:
 
 def check_rosters(workspace: Workspace) -> Iterator[Finding]:
     rosters = (directory := read_directory(workspace)).rosters
-    findings = [Finding("Rosters", Level.PROBLEM, error.cause, error.remedy) for error in rosters.broken.values()]
-    if unpictured := [id for id in directory.current if directory.may_match(id) and not directory.photos(id)]:
-        remedy = "Run `tui-attend enroll ID` for each, or mark them by hand."
-        findings.append(Finding("Rosters", Level.WARNING, f"No photos of {some_of(unpictured)}.", remedy))
+    findings = []
     if stray := [problem.where for problem in directory.face_folders.problems]:
         remedy = "Name each folder by its person's ID, or delete it: no retention period reaches it."
         findings.append(Finding("Rosters", Level.WARNING, f"Nobody owns {some_of(stray)}.", remedy))
-    if not rosters.classes and not findings:
+    if not (rosters.classes or rosters.broken or findings):
         findings.append(Finding("Rosters", Level.WARNING, "There is no class.", "Run `tui-attend roster import`."))
     sizes = f"{pluralise(len(rosters.people), 'student')} in {pluralise(len(rosters.classes), 'class', 'classes')}."
     yield from findings or [Finding("Rosters", Level.OK, sizes)]

@@ -39,7 +39,7 @@ class WorkbookIndex:
         self._cache = JsonCache(path)
         held = self._cache.held or JsonCache(self._old_path).held
         with workspace.register() as register:
-            if "newest" in held and _fingerprint(register, held["newest"][0]) != held["newest"]:
+            if "newest" in held and fingerprint(register, held["newest"][0]) != held["newest"]:
                 held = {}  # the register was restored, and gives out these numbers again
         self.records: dict[str, IndexEntry] = {name: IndexEntry(*row) for name, row in held.get("records", {}).items()}
         self.due: set[str] = set(held.get("due", ()))
@@ -52,7 +52,7 @@ class WorkbookIndex:
 
     def save(self) -> None:
         with self._workspace.register() as register:
-            newest = _fingerprint(register, self.edition or 0)
+            newest = fingerprint(register, self.edition or 0)
         records = {name: astuple(record) for name, record in self.records.items()}
         self._cache.save({"records": records, "due": sorted(self.due), "edition": self.edition, "newest": newest})
         with suppress(OSError):
@@ -60,7 +60,7 @@ class WorkbookIndex:
             self._old_path.parent.rmdir()
 
 
-def _fingerprint(register: Register, number: int) -> list[object]:
+def fingerprint(register: Register, number: int) -> list[object]:
     """What tells an event from the one that has its number in another history."""
     events = register.events(register.session_of(number) or 0)
     return [number, *(f"{e.kind} {e.at} {e.person}" for e in events if e.number == number)]
