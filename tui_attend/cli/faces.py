@@ -10,7 +10,7 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.coach import Coach
-from tui_attend.cli.common import in_workspace, json_option
+from tui_attend.cli.common import in_workspace, json_option, yes_option
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.files import write_atomically
 from tui_attend.people.directory import read_directory
@@ -102,7 +102,39 @@ def enroll(workspace: Workspace, person: str, source: str | None, photos: Path |
 
 @click.group("photos")
 def photo_commands() -> None:
-    """List, delete and restore a person's photos."""
+    """Import everyone's photos, or list, delete and restore a person's."""
+
+
+@photo_commands.command("import")
+@click.argument("path", type=click.Path(path_type=Path), required=False)
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and change nothing.")
+@click.option("--deleted", is_flag=True, help="Also bring back photos that were deleted, and retry unusable ones.")
+@click.option("--erased", multiple=True, metavar="ID", help="Also import this person, although they were erased.")
+@yes_option
+@in_workspace
+def import_photos(
+    workspace: Workspace, path: Path | None, dry_run: bool, deleted: bool, erased: tuple[str, ...], yes: bool
+) -> None:
+    """Import a folder or zip of photos, and train on them.
+
+    Files or folders are named by ID, name or e-mail address, or are listed in an index file beside them.
+    With no PATH, the photos that lie loose in faces/ are moved to their people.
+    """
+    from tui_attend.actions import photos
+
+    with output.progress("Reading") as progress:
+        plan = photos.plan_import(workspace, path, progress, deleted=deleted, erased=erased)
+    if dry_run or (plan.changes_photos and sys.stdin.isatty() and not yes):
+        output.echo(*plan.lines())
+        if dry_run:
+            output.echo("Nothing was changed.")
+            return
+        click.confirm("Go ahead?", default=True, abort=True, err=True)
+    elif plan.changes_photos:
+        output.remark(*plan.summary())
+    with output.progress("Importing") as progress:
+        done = photos.import_photos(workspace, plan, progress)
+    output.echo(*done.lines())
 
 
 @photo_commands.command("list")

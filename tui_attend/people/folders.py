@@ -14,7 +14,9 @@ from tui_attend.people.names import Student, folder_name
 from tui_attend.people.same_name import name_key, name_words, plainly_one_name
 
 INDEX = "index.csv"
-_IGNORED_FILES = frozenset({INDEX, "readme.md", "thumbs.db", "desktop.ini", "__macosx", "@eadir"})
+LOOSE = "not inside a person's folder"
+HOW_TO_FILE_LOOSE = "Run `tui-attend photos import`, which moves each photo to the person that it is named for."
+_SYSTEM_FILES = frozenset({"readme.md", "thumbs.db", "desktop.ini", "__macosx", "@eadir"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +44,12 @@ class FaceFolders:
 
 
 def find_folders(faces: Path, people: Iterable[Student]) -> FaceFolders:
-    matcher = _OwnerFinder(people)
+    matcher = OwnerFinder(people)
     owners, problems = {}, []
     for entry in sorted(_entries(faces), key=lambda entry: entry.name):
         try:
             if not entry.is_dir():
-                raise LookupError("not inside a person's folder")
+                raise LookupError(LOOSE)
             owners[entry.name] = matcher.owner(entry.name)
         except LookupError as error:
             problems.append(Problem(f"faces/{entry.name}", str(error)))
@@ -68,18 +70,25 @@ def list_files(folder: str | Path) -> dict[str, str]:
     return files
 
 
+def is_system_file(name: str) -> bool:
+    """Whether a file or folder is hidden, or is one that Windows, macOS or a file server leaves beside photos."""
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES
+
+
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
     with suppress(OSError), os.scandir(folder) as entries:  # it may be moved away at any moment
-        return [e for e in entries if not e.name.startswith(".") and e.name.lower() not in _IGNORED_FILES]
+        return [e for e in entries if not is_system_file(e.name) and e.name.lower() != INDEX]
     return []
 
 
-class _OwnerFinder:
+class OwnerFinder:
+    """Finds the person whom a folder is named for."""
+
     def __init__(self, people: Iterable[Student]) -> None:
         self._by_id = {folder_name(person.id).casefold(): person for person in people}
 
     @cached_property
-    def _by_name(self) -> dict[tuple[str, ...], list[str]]:
+    def by_name(self) -> dict[tuple[str, ...], list[str]]:
         ids = defaultdict(list)
         for person in self._by_id.values():
             ids[name_key(person.name)].append(person.id)
@@ -92,9 +101,9 @@ class _OwnerFinder:
         # The longest ID first: "A-12 Ann" is A-12's, even if someone has the ID "A".
         for gap in reversed(list(re.finditer(r"[\s_.,(-]+", folder))):
             person, name = self._by_id.get(folder[: gap.start()].casefold()), folder[gap.end() :]
-            if person and self._is_name_of(person, name):
+            if person and self.is_name_of(person, name):
                 return person.id
-        match self._by_name.get(name_key(folder), []) if name_key(folder) else []:
+        match self.by_name.get(name_key(folder), []) if name_key(folder) else []:
             case [only]:
                 return only
             case []:
@@ -102,8 +111,9 @@ class _OwnerFinder:
             case several:
                 raise LookupError(f"fits {' and '.join(several)}; name it by the person's ID")
 
-    def _is_name_of(self, person: Student, name: str) -> bool:
-        namesakes = self._by_name.get(name_key(name), [])
+    def is_name_of(self, person: Student, name: str) -> bool:
+        """Whether `name` may stand beside this person's ID. Raises LookupError if it is somebody else's."""
+        namesakes = self.by_name.get(name_key(name), [])
         if namesakes and person.id not in namesakes:
             raise LookupError(f"has the ID of {person.name} but the name of {namesakes[0]}; correct one of them")
         if namesakes or not name[:1].isalpha():

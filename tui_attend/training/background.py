@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from tui_attend.errors import explain
 from tui_attend.files import locked
@@ -36,7 +36,7 @@ class BackgroundTraining:
         self._class_name, self._engine_name = class_name, engine_name
         self._trainer: Trainer | None = None
         self._watcher = Watcher(workspace, self._train)
-        self._stopping = False
+        self._stopping = self._paused = self._skipped = False
         self._unextracted: tuple[str, ...] = ()
         self.status, self.busy = "checking", False
         self.failure: str | None = None
@@ -51,7 +51,20 @@ class BackgroundTraining:
     def poke(self) -> None:
         self._watcher.poke()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Start no training during the block, which trains by itself, and look at every folder afterwards."""
+        self._paused = True
+        try:
+            yield
+        finally:
+            self._paused = False
+            self.poke()
+
     def _train(self, touched: set[str], rescan: bool) -> None:
+        rescan, self._skipped = rescan or self._skipped, self._paused
+        if self._skipped:
+            return
         try:
             settings = self._workspace.settings()
             engine_name = self._engine_name or settings.engine

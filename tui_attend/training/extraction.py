@@ -17,10 +17,9 @@ from tui_attend.progress import Progress
 from tui_attend.text import printable
 from tui_attend.training.cache import CachedPhoto, SampleCache, packed
 from tui_attend.vision.engine import Engine
-from tui_attend.vision.image_files import PHOTO_SUFFIXES
+from tui_attend.vision.image_files import LARGEST_PHOTO_FILE, PHOTO_SUFFIXES
 from tui_attend.vision.stills import sample_of_file
 
-LARGEST_PHOTO_FILE = 100_000_000
 THREADS = min(os.cpu_count() or 1, 4)
 _PHOTOS_AHEAD = 64
 _RETRY = "again"

@@ -11,6 +11,7 @@ from tui_attend.people.crops import remove_crops_of
 from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student
+from tui_attend.people.photo_history import editing_histories
 from tui_attend.people.photos import undo_copies
 from tui_attend.people.withdrawals import end_erasure, unfinished_erasures
 from tui_attend.training.cache import SampleCache
@@ -36,6 +37,9 @@ def purge(workspace: Workspace, *people: Student) -> None:
             folder.unlink()
         elif folder.exists():
             shutil.rmtree(folder)
+    with editing_histories(workspace) as histories:
+        for person in going:
+            histories.pop(person, None)
     for engine_folder in workspace.cache.glob("*/"):
         _purge_cache(engine_folder, going, None if out_of_reach else found.owners)
     if not out_of_reach:
