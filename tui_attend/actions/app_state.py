@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, field, replace
 
 from tui_attend.actions.lookups import PendingMatch, review_queue
+from tui_attend.actions.rooms import RoomState, states_of
 from tui_attend.classes import sync_classes
 from tui_attend.errors import explain
 from tui_attend.files import stamp
@@ -13,10 +14,10 @@ from tui_attend.register.events import Consent
 from tui_attend.register.roll import Roll
 from tui_attend.register.store import Register, Revision
 from tui_attend.reports.disputes import Dispute, open_disputes
+from tui_attend.rooms import list_cameras
 from tui_attend.service.housekeeping import tidy_up
 from tui_attend.service.status import ServiceStatus, serving
 from tui_attend.session import client
-from tui_attend.session.plan import RunnerStatus
 from tui_attend.settings import Settings
 from tui_attend.training.outcome import Training
 from tui_attend.workspace import Workspace
@@ -33,7 +34,7 @@ class AppState:
     revision: Revision = Revision(-1, -1, -1)  # noqa: RUF009
     consents: dict[str, Consent] = field(default_factory=dict)
     roll: Roll | None = None
-    """Of the running session, or else of the latest."""
+    """Of the running session, or else of the latest. With several rooms, of the one that is open."""
     queue: list[PendingMatch] = field(default_factory=list)
     disputes: list[Dispute] = field(default_factory=list)
     serving: ServiceStatus | None = None
@@ -51,9 +52,15 @@ class StateReader:
         self._turn = threading.Lock()
         self._roster_files: object = None
         self._revision: Revision | None = None
+        self._roll_room: str | None = None
         self._queued_up_to: int | None = None
         self.state = AppState()
-        self.live: RunnerStatus | None = None
+        self.chosen_room: str | None = None
+        """The room that was opened from the overview."""
+        self.rooms: list[RoomState] = []
+        self.room: RoomState | None = None
+        """The one that is open, or the only one."""
+        self._cameras = {"": ""}
         self.failure: str | None = None
         self.training: Training | None = None
 
@@ -65,7 +72,7 @@ class StateReader:
         with self._turn:
             changes: dict[str, object] = {"ready": True, "training": self.training}
             failure = None
-            for part in (self._settings, self._session, self._rosters, self._register):
+            for part in (self._settings, self._read_cameras, self._session, self._rosters, self._register):
                 try:
                     changes |= part()
                 except Exception as error:
@@ -75,11 +82,21 @@ class StateReader:
                 self.state = replace(self.state, **changes)  # type: ignore[arg-type]
 
     def _session(self) -> dict[str, object]:
-        before, self.live = self.live, client.status(self._workspace)
-        if not self.live and (before or not self.state.ready):
-            tidy_up(self._workspace)  # the runner may have been killed
+        before, running = (
+            {room.name for room in self.rooms if room.live},
+            client.running(self._workspace, client.QUICK_TIMEOUT),
+        )
+        if before - {live.room for live in running} or not self.state.ready:
+            tidy_up(self._workspace)  # a runner may have been killed
+        with self._workspace.register() as register:
+            rooms = self.rooms = states_of(self._cameras, running, register)
+        self.room = next((room for room in rooms if len(rooms) == 1 or room.name == self.chosen_room), None)
         service = serving(self._workspace)
         return {} if service == self.state.serving else {"serving": service}
+
+    def _read_cameras(self) -> dict[str, object]:
+        self._cameras = list_cameras(self._workspace)
+        return {}
 
     def _settings(self) -> dict[str, object]:
         settings = self._workspace.settings()
@@ -99,17 +116,19 @@ class StateReader:
         state = self.state
         with self._workspace.register() as register:
             revision = register.revision()
-            running = self.live and self.live.session
+            running = self.room and self.room.live and self.room.live.session
+            room = self.room.name if self.room and len(self.rooms) > 1 else None
             changes: dict[str, object] = {}
-            if revision != self._revision or (running and state.roll and state.roll.session.number != running):
-                session = register.session(running) if running else register.latest()
+            is_stale = revision != self._revision or room != self._roll_room
+            if is_stale or (running and state.roll and state.roll.session.number != running):
+                session = register.session(running) if running else register.latest(room=room)
                 changes = {"revision": revision, "roll": session and register.roll(session)}
             if revision.consents != state.revision.consents:
                 changes["consents"] = register.consents()
             if state.ready and revision.events != self._queued_up_to:  # not before the first paint: it may be long
                 changes["disputes"] = open_disputes(self._workspace)
                 changes["queue"] = self._queue(register, revision.events)
-        self._revision = revision
+        self._revision, self._roll_room = revision, room
         return changes
 
     def _queue(self, register: Register, newest: int) -> list[PendingMatch]:

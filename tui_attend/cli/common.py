@@ -23,6 +23,7 @@ CommandFunction = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+room_option = click.option("--room", metavar="NAME", help="One of the rooms that `tui-attend room list` shows.")
 class_argument = click.argument("class_name", metavar="CLASS", shell_complete=class_names)
 
 

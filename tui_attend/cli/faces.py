@@ -10,7 +10,7 @@ import click
 
 from tui_attend.cli import output
 from tui_attend.cli.coach import Coach
-from tui_attend.cli.common import in_workspace, json_option, yes_option
+from tui_attend.cli.common import in_workspace, json_option, room_option, yes_option
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.files import write_atomically
 from tui_attend.people.directory import read_directory
@@ -60,6 +60,7 @@ def people(workspace: Workspace, as_json: bool) -> None:
 @click.command()
 @click.argument("person", metavar="ID")
 @click.option("--source", metavar="SOURCE", help="A camera, a video file or a folder of photos. Default: the camera.")
+@room_option
 @click.option(
     "--photos",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -68,7 +69,9 @@ def people(workspace: Workspace, as_json: bool) -> None:
 )
 @click.option("--yes", is_flag=True, help="Save the photos even if they do not look like this person's earlier ones.")
 @in_workspace
-def enroll(workspace: Workspace, person: str, source: str | None, photos: Path | None, yes: bool) -> None:
+def enroll(
+    workspace: Workspace, person: str, source: str | None, room: str | None, photos: Path | None, yes: bool
+) -> None:
     """Add poses to a person's face folder.
 
     With a camera it asks for each pose and takes the photos by itself, also while a session runs.
@@ -80,7 +83,14 @@ def enroll(workspace: Workspace, person: str, source: str | None, photos: Path |
     student, source = read_directory(workspace).rosters.person(person), str(photos.absolute()) if photos else source
     with Coach() as coach:
         captured = guide.enrol(
-            workspace, student.id, source, show=coach.show, stop=threading.Event(), preview_size=(1, 1), paced=False
+            workspace,
+            student.id,
+            source,
+            show=coach.show,
+            stop=threading.Event(),
+            preview_size=(1, 1),
+            paced=False,
+            room=room,
         )
     for problem in captured.passed_over:
         output.remark(f"Passed over {problem.where}: {problem.reason}")

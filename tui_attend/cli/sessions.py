@@ -9,7 +9,15 @@ import click
 
 from tui_attend.actions import corrections, lookups, rooms, sessions
 from tui_attend.cli import output
-from tui_attend.cli.common import CommandFunction, class_argument, in_workspace, json_option, on_session, publish
+from tui_attend.cli.common import (
+    CommandFunction,
+    class_argument,
+    in_workspace,
+    json_option,
+    on_session,
+    publish,
+    room_option,
+)
 from tui_attend.register.events import Session, Status
 from tui_attend.service.status import serving
 from tui_attend.service.todo import list_tasks, task_lines
@@ -23,7 +31,7 @@ source_option = click.option(
     "--source",
     metavar="SOURCE",
     help="A camera's number or device path, an RTSP or HTTP address, a video file or a folder of photos. "
-    "Default: the `source` setting, which also keeps a camera's password off the command line.",
+    "Default: the room's camera, or the `source` setting, which also keeps a camera's password off the command line.",
 )
 at_option = click.option(
     "--at",
@@ -34,7 +42,6 @@ at_option = click.option(
 minutes_option = click.option(
     "--minutes", type=click.FloatRange(0, 1440, min_open=True), metavar="N", help="End by itself after this long."
 )
-room_option = click.option("--room", metavar="NAME", help="One of the rooms that `tui-attend room list` shows.")
 
 
 def plan_options(command: CommandFunction) -> CommandFunction:

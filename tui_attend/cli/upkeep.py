@@ -13,7 +13,7 @@ import click
 from tui_attend.backup.keys import KEEP_IT, keys_to_keep
 from tui_attend.backup.writing import make_backup
 from tui_attend.cli import output
-from tui_attend.cli.common import in_workspace, json_option
+from tui_attend.cli.common import in_workspace, json_option, room_option
 from tui_attend.doctor.finding import Level
 from tui_attend.errors import AttendError
 from tui_attend.privacy.repair import repair_log
@@ -27,22 +27,23 @@ _COLOURS = {"ok": "green", "unknown": None, "warning": "yellow", "problem": "red
 
 
 @click.command()
-@click.option("--source", metavar="SOURCE", help="The camera to check. Default: the `source` setting.")
+@click.option("--source", metavar="SOURCE", help="The camera to check. Default: every camera.")
+@room_option
 @json_option
 @click.pass_obj
-def doctor(workspace: Workspace, source: str | None, as_json: bool) -> None:
+def doctor(workspace: Workspace, source: str | None, room: str | None, as_json: bool) -> None:
     """Check the camera, the PC and the data, with remedies.
 
     Have someone stand in the doorway meanwhile. It fails if there is a problem, but not for a warning.
     """
     from tui_attend.doctor.examine import examine
 
-    findings, room = [], shutil.get_terminal_size().columns - 23 if sys.stdout.isatty() else 10_000
-    for finding in examine(workspace.open(), source):
+    findings, width = [], shutil.get_terminal_size().columns - 23 if sys.stdout.isatty() else 10_000
+    for finding in examine(workspace.open(), source, room):
         findings.append(finding)
         if not as_json:
             texts = (printable(finding.found), printable(finding.remedy))
-            lines = [line for text in texts for line in textwrap.wrap(text, max(room, 20), break_on_hyphens=False)]
+            lines = [line for text in texts for line in textwrap.wrap(text, max(width, 20), break_on_hyphens=False)]
             level = click.style(f"{finding.level:8}", _COLOURS[finding.level])
             click.echo(f"{level} {finding.topic:13}" + f"\n{'':22}".join(lines))
     if as_json:

@@ -13,6 +13,7 @@ import numpy as np
 
 from tui_attend.doctor.finding import Finding, Level
 from tui_attend.errors import AttendError
+from tui_attend.rooms import resolve_camera
 from tui_attend.session import client
 from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.session.viewfinder import rotation_finder
@@ -56,18 +57,18 @@ REMEDIES: dict[str, str] = {
 }
 
 
-def check_camera(workspace: Workspace, source: str | None = None) -> Iterator[Finding]:
+def check_camera(workspace: Workspace, source: str | None = None, room: str = "") -> Iterator[Finding]:
     """Check the camera's picture. Also finds and saves which way up it is, for sessions, preview and enrolment."""
     settings, finder, rotation = workspace.settings(), rotation_finder(workspace), 0
-    if source is None and (live := client.status(workspace)):
+    if source is None and (live := client.status(workspace, room)):
         if live.trouble:
             remedy = REMEDIES.get(live.trouble, "`tui-attend session resume` ends a pause.")
             yield Finding("Camera", Level.PROBLEM, f"In the session of {live.class_name}: {live.trouble}.", remedy)
             return
         label, memory = f"{live.source}, in use for {live.class_name},", None
-        pictures, turn = _gather(_from_session(workspace), finder)
+        pictures, turn = _gather(_from_session(workspace, room), finder)
     else:
-        address = Address.parse(settings.source if source is None else source)
+        address = Address.parse(resolve_camera(workspace, room, source)[1])
         label, memory = address.label, CameraMemory(workspace, address)
         with suppress(AttendError):  # the check of the register reports that
             rotation = memory.rotation()
@@ -116,9 +117,9 @@ def _gather(pictures: Iterator[Image], finder: RotationFinder | None) -> tuple[l
     return list(last), turn or 0
 
 
-def _from_session(workspace: Workspace) -> Iterator[Image]:
+def _from_session(workspace: Workspace, room: str) -> Iterator[Image]:
     for _ in range(PICTURES):
-        if (jpeg := client.picture(workspace)) and (
+        if (jpeg := client.picture(workspace, room)) and (
             image := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
         ) is not None:
             yield image

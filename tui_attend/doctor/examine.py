@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from tui_attend.doctor import machine, records
-from tui_attend.doctor.camera import check_camera
 from tui_attend.doctor.finding import Finding, Level
+from tui_attend.doctor.rooms import check_cameras
 from tui_attend.errors import explain
 from tui_attend.service.todo import NOTHING_TO_DO, TaskKind, list_tasks
 from tui_attend.workspace import Workspace
@@ -14,7 +14,7 @@ _PROBLEMS = {TaskKind.BROKEN_ROSTER}
 """These stop attendance from being taken. Other tasks are warnings."""
 
 
-def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding]:
+def examine(workspace: Workspace, source: str | None = None, room: str | None = None) -> Iterator[Finding]:
     """Run every check, and yield findings as they come. The camera is last, and takes a few seconds."""
     checks: dict[str, Callable[[Workspace], Iterable[Finding]]] = {
         "Models": machine.check_models,
@@ -29,7 +29,7 @@ def examine(workspace: Workspace, source: str | None = None) -> Iterator[Finding
         "Often missed": records.check_often_missed,
         "Leavers": records.check_leavers,
         "Backup": records.check_backup,
-        "Camera": partial(check_camera, source=source),
+        "Camera": partial(check_cameras, source=source, room=room),
     }
     for topic, check in checks.items():
         try:

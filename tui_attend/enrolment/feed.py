@@ -35,12 +35,12 @@ def own_frames(
                 yield frame
 
 
-def session_frames(workspace: Workspace, stop: threading.Event) -> Generator[Frame, None, None]:
+def session_frames(workspace: Workspace, room: str, stop: threading.Event) -> Generator[Frame, None, None]:
     began = asked = time.monotonic()
     while not stop.wait(asked + INTERVAL - time.monotonic()):
         asked = time.monotonic()
         try:
-            jpeg = client.picture(workspace)
+            jpeg = client.picture(workspace, room)
         except channel.NoRunner:
             raise AttendError("The session that held the camera has ended.", "Start the enrolment again.") from None
         image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None

@@ -16,6 +16,7 @@ from tui_attend.files import locked
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import add_photo
+from tui_attend.rooms import resolve_camera
 from tui_attend.session import client
 from tui_attend.training.trainer import Trainer
 from tui_attend.vision.sources.address import Address
@@ -36,15 +37,16 @@ def enrol(
     preview_size: tuple[int, int],
     paced: bool,
     enough: Callable[[], bool] = lambda: False,
+    room: str | None = None,
 ) -> Captured:
     """Block until every slot is filled, the source ends or `stop` is set. No photo reaches the disk before `save`.
 
-    Without a `source` it is the running session's camera, or else the one in the settings. Stopping gives no photos;
+    Without a `source` it is the room's camera, also while a session holds that. Stopping gives no photos;
     ending early, once `enough` says so, gives those taken so far.
     """
     student, settings = read_directory(workspace).require_matchable(person), workspace.settings()
     trainer, wanted = Trainer(workspace, settings.engine), min(settings.poses_needed, MOST_SLOTS)
-    address = _address(workspace, source)
+    room, address = _camera(workspace, room, source)
     enroller: FolderEnroller | VideoEnroller
     if address and address.kind == "photos":
         enroller = FolderEnroller(trainer.engine, Path(address.target), wanted, preview_size)
@@ -54,7 +56,9 @@ def enrol(
     else:
         enroller = VideoEnroller(trainer.engine, wanted, preview_size)
         frames = (
-            feed.own_frames(workspace, address, stop, paced=paced) if address else feed.session_frames(workspace, stop)
+            feed.own_frames(workspace, address, stop, paced=paced)
+            if address
+            else feed.session_frames(workspace, room, stop)
         )
         with closing(frames):
             for frame in frames:
@@ -115,10 +119,10 @@ def save(workspace: Workspace, person: str, captured: Captured) -> list[Path]:
         return [add_photo(workspace, student.id, jpeg, ".jpg") for jpeg in captured.photos]
 
 
-def _address(workspace: Workspace, source: str | None) -> Address | None:
-    """Choose the source to open. None means the camera that the running session holds."""
-    live = client.status(workspace)
-    if live and source is None:
-        return None
-    address = Address.parse(source or workspace.settings().source)
-    return None if live and address.live and address.label == live.source else address
+def _camera(workspace: Workspace, room: str | None, source: str | None) -> tuple[str, Address | None]:
+    """Return the room and the address to open. The address is None if that room's session holds the camera."""
+    room, typed = resolve_camera(workspace, room, source)
+    if (live := client.status(workspace, room)) and source is None:
+        return room, None
+    address = Address.parse(typed)
+    return room, None if live and address.live and address.label == live.source else address

@@ -25,8 +25,6 @@ from tui_attend.timetable.file import load_timetable, read_timetable, timetable_
 from tui_attend.workspace import Workspace
 
 RETRY_AFTER = 15.0
-ANSWER_WITHIN = 2.0
-"""Seconds for which a runner that hangs may delay the other rooms."""
 MOST_ROOMS = 100
 """That can be starting or stopping at one moment."""
 SAVE_EVERY = 3600.0
@@ -99,7 +97,7 @@ class Scheduler:
         today = date.fromtimestamp(now)
         slots = self._slots(today - _DAY, today + _DAY)
         current = [slot for slot in slots if slot.opens <= now < slot.closes]
-        running = client.running(self._workspace, ANSWER_WITHIN)
+        running = client.running(self._workspace, client.QUICK_TIMEOUT)
         rooms = {room.casefold() for room in (*(slot.room for slot in current), *(live.room for live in running))}
         for room in rooms - self._jobs.keys():
             self._jobs[room] = self._workers.submit(self._step_room, room, running, slots, current, now)

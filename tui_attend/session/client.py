@@ -25,6 +25,8 @@ from tui_attend.vision.preview import Preview
 from tui_attend.workspace import Workspace
 
 STOP_TIMEOUT = 60.0
+QUICK_TIMEOUT = 2.0
+"""For those who ask again and again, and must not wait long for a runner that hangs."""
 
 
 def start(workspace: Workspace, plan: Plan, progress: Callable[[int, int], None]) -> list[str]:

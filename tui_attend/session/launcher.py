@@ -61,15 +61,20 @@ def _warm_engine(workspace: Workspace) -> Engine | None:
     """Load the engine and run each network once, since they set themselves up on first use."""
     with suppress(AttendError):  # each runner meets the same fault, and tells its client
         if (name := workspace.settings().engine) in SHARED_ENGINES:
-            engine, image = load_engine(name, models_folder()), np.full((240, 240, 3), 128, np.uint8)
-            landmarks = np.array([[100, 105], [140, 105], [120, 125], [105, 145], [135, 145]], np.float32)
-            face = Face(Box(80, 70, 80, 100), 1.0, landmarks=landmarks)
-            engine.detector.detect(image, 40, 200)
-            engine.descriptor.describe(engine.aligner.align(image, face))
-            if engine.liveness:
-                engine.liveness.odds(image, face)
+            run_networks(engine := load_engine(name, models_folder()))
             return engine
     return None
+
+
+def run_networks(engine: Engine) -> None:
+    """Search a blank picture, describe a face in it and check that for life, as a session does with real ones."""
+    image = np.random.default_rng(0).integers(96, 160, (480, 640, 3), np.uint8)
+    landmarks = np.array([[100, 105], [140, 105], [120, 125], [105, 145], [135, 145]], np.float32)
+    face = Face(Box(80, 70, 80, 100), 1.0, landmarks=landmarks)
+    engine.detector.detect(image, 40, 400)
+    engine.descriptor.describe(engine.aligner.align(image, face))
+    if engine.liveness:
+        engine.liveness.odds(image, face)
 
 
 def _run(workspace: Workspace, engine: Engine | None, listener: socket.socket, client: socket.socket) -> None:

@@ -10,6 +10,7 @@ from rich.text import Text
 from textual.theme import BUILTIN_THEMES
 
 from tui_attend.actions.app_state import AppState, StateReader
+from tui_attend.actions.rooms import RoomState
 from tui_attend.actions.start_up import erase_what_is_due
 from tui_attend.errors import AttendError
 from tui_attend.session.plan import RunnerStatus
@@ -52,9 +53,20 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
         self.publisher = Publisher(workspace)
         self.retraining: BackgroundTraining | None = None
         self.state = AppState()
-        self.live: RunnerStatus | None = None
+        self.rooms: list[RoomState] = []
+        self.room: RoomState | None = None
+        """The one that is open, or the only one. None while the Live view shows the overview."""
         self._reader, self._opened = StateReader(workspace), False
         self._pool = ThreadPoolExecutor(thread_name_prefix="work")
+
+    @property
+    def live(self) -> RunnerStatus | None:
+        return self.room.live if self.room else None
+
+    async def open_room(self, name: str | None) -> None:
+        """Have the Live view show this room, or with None the overview."""
+        self._reader.chosen_room = name
+        await self.reread()
 
     @property
     def failure(self) -> str | None:
@@ -84,7 +96,8 @@ class BaseApp(KeyQueueApp, QuietCrashApp):
             return
         failed = self._reader.failure
         await asyncio.to_thread(self._reader.read)
-        before, self.state, self.live = self.state, self._reader.state, self._reader.live
+        before, self.state = self.state, self._reader.state
+        self.rooms, self.room = self._reader.rooms, self._reader.room
         if mended := failed and not self._reader.failure:  # the others may have failed for the same reason
             self.publisher.retry()
         changed = (before.consents, before.settings) != (self.state.consents, self.state.settings)

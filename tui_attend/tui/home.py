@@ -11,7 +11,8 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from tui_attend.actions.app_state import AppState
-from tui_attend.session.plan import PAUSED
+from tui_attend.session.plan import NOT_ANSWERING, PAUSED
+from tui_attend.text import some_of
 from tui_attend.tui.base_app import BaseApp
 from tui_attend.tui.commands import command
 from tui_attend.tui.help import show_help
@@ -124,8 +125,8 @@ class Home(Page[None]):
     def _tab_texts(self) -> Iterator[Text]:
         waiting = len(self.app.state.queue) + len(self.app.state.disputes)
         badges: dict[type[View], tuple[str, Style]] = {}
-        if live := self.app.live:
-            badges[LiveView] = " ●", WARNING if live.trouble else GOOD
+        if running := [room.live for room in self.app.rooms if room.live]:
+            badges[LiveView] = " ●", WARNING if any(live.trouble for live in running) else GOOD
         if waiting:
             badges[ReviewView] = f"({waiting if waiting < 100 else '99+'})", WARNING
         for number, kind in enumerate(VIEWS, 1):
@@ -141,9 +142,18 @@ class Home(Page[None]):
         live, warning = self.app.live, ""
         if live and live.trouble == PAUSED:
             warning = "PAUSED: nobody is being marked. In the Live view, w goes on."
+        elif live and live.trouble == NOT_ANSWERING:
+            warning = "The session does not answer. Its marks so far are saved."
         elif live and live.trouble:
             warning = f"CAMERA: {live.trouble}. It keeps trying. Mark arrivals by hand meanwhile."
-        warning = " ".join(filter(None, (warning, (live and live.failure) or self.app.failure)))
+        others = [(room.label, room.live) for room in self.app.rooms if room.live and room.live is not live]
+        if troubles := [f"{name}: {each.trouble}" for name, each in others if each.trouble not in (None, PAUSED)]:
+            warning = f"{warning} {some_of(troubles, 3)}.".lstrip()
+        failures = [
+            live.failure if live else None,
+            *(each.failure and f"{name}: {each.failure}" for name, each in others),
+        ]
+        warning = " ".join(filter(None, (warning, next(filter(None, failures), self.app.failure))))
         if warning != self._warning:
             self._warning = warning
             self._banner.update(styled(warning))

@@ -30,9 +30,14 @@ def run_app(workspace: Workspace, *, farewell: bool = True) -> None:
         app.finish()
     if app.crash:
         raise app.crash
-    if farewell and workspace.exists() and (live := sessions.status(workspace)):
-        print(f"The session of {printable(live.class_name)} goes on, also if you log out.")
-        print("`tui-attend` shows it again, and `tui-attend session stop` ends it.")
+    if farewell and workspace.exists() and (running := sessions.running(workspace)):
+        names = printable(sessions.describe(running))
+        if len(running) == 1:
+            print(f"The session of {names} goes on, also if you log out.")
+            print("`tui-attend` shows it again, and `tui-attend session stop` ends it.")
+        else:
+            print(f"The sessions of {names} go on, also if you log out.")
+            print("`tui-attend` shows them again, and `tui-attend session stop --all` ends them.")
 
 
 def _abandon(app: AttendApp, number: int) -> None:

@@ -64,7 +64,8 @@ def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], dispute
         ends = f"to {format_time(roll.ended)}" if roll.ended else "and still running"
         times = f"From {format_time(session.starts)} {ends} · late after {format_time(session.late_limit)}"
     also = f" · also met at {', '.join(format_time(other.starts) for other in others)}" if others else ""
-    page.line(f"{times} · {len(roll.lines)} on the roll{also} · {layout.session_tag(session.number)}")
+    room = session.room and f" · room {isolated(session.room)}"
+    page.line(f"{times}{room} · {len(roll.lines)} on the roll{also} · {layout.session_tag(session.number)}")
     page.line(roll.totals(), pages.BOLD)
     bearers = Counter(line.name for line in roll.lines)
     for word, label in _LISTED_ABOVE.items() if roll.state in (State.ENDED, State.INTERRUPTED) else ():

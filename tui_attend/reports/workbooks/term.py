@@ -219,9 +219,9 @@ def _sessions(writer: WorkbookWriter, attendance: Attendance) -> None:
         pages.CELL | {"font_size": 9},
     ]
     for roll, tally in zip(attendance.rolls, attendance.by_session, strict=True):
-        page.add_row(
-            (roll.session.day, format_time(roll.session.starts), *_totals(tally), " ".join(roll.warnings())), formats
-        )
+        room = [f"Room {isolated(roll.session.room)}."] if roll.session.room else []
+        remarks = " ".join([*room, *roll.warnings()])
+        page.add_row((roll.session.day, format_time(roll.session.starts), *_totals(tally), remarks), formats)
     page.keep_header(1)
 
 

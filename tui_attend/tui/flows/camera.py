@@ -2,6 +2,7 @@
 
 import asyncio
 
+from tui_attend.actions import rooms
 from tui_attend.errors import AttendError
 from tui_attend.settings import save_settings
 from tui_attend.tui.base_app import BaseApp
@@ -13,14 +14,18 @@ from tui_attend.vision.sources.cameras import plugged_in
 _TYPED = "typed"
 
 
-async def choose_camera(app: BaseApp) -> None:
-    current, found = app.state.settings.source, await app.do(plugged_in)
+async def choose_camera(app: BaseApp, room: str = "") -> None:
+    """Choose a room's camera, or by default the workspace's own."""
+    current = (await app.do(rooms.read_rooms, app.workspace)).get(room, "") if room else app.state.settings.source
+    found = await app.do(plugged_in)
     options = [Option(camera.source, camera.name, camera.source) for camera in found]
-    if current != "0" and current not in (camera.source for camera in found):
+    if current not in ("0", "") and current not in (camera.source for camera in found):
         options.insert(0, Option(current, "The current source", without_secrets(current)))
     options.append(Option(_TYPED, "Type an address…", "RTSP, HTTP, a video file or a folder"))
     about = "" if found else "No USB camera is plugged in."
-    while source := await app.ask(Choose("Camera", options, about=about, start=current)):
+    while source := await app.ask(
+        Choose(f"Camera of {room}" if room else "Camera", options, about=about, start=current)
+    ):
         if source == _TYPED:
             kinds = "A network camera's address, or a video or a folder of photos."
             address = await app.ask(source_form("Camera", kinds, "rtsp://user:password@host/stream"))
@@ -31,7 +36,10 @@ async def choose_camera(app: BaseApp) -> None:
                 await app.report(error)
                 continue
         if address and await _aim(app, address):
-            await app.do(save_settings, app.workspace.settings_file, source=address.target)
+            if room:
+                await app.do(rooms.change_room, app.workspace, room, address.target)
+            else:
+                await app.do(save_settings, app.workspace.settings_file, source=address.target)
             app.say(f"The camera is {address.label}.")
             return
 

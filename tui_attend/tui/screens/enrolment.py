@@ -74,9 +74,9 @@ class Enrolment(PictureCover[bool]):
         "Going back before that saves nothing, and never touches earlier photos."
     )
 
-    def __init__(self, person: Student, following: Student | None) -> None:
+    def __init__(self, person: Student, following: Student | None, room: str | None = None) -> None:
         super().__init__()
-        self.person, self.following = person, following
+        self.person, self.following, self._room = person, following, room
         self.stage = Stage.STOPPED
         self.step: Step | None = None
         self._source: str | None = None
@@ -164,6 +164,7 @@ class Enrolment(PictureCover[bool]):
                 preview_size=size,
                 paced=True,
                 enough=enough.is_set,
+                room=self._room,
             )
 
         self._feed, self.stage, self.step = Feed(capture), Stage.CAPTURING, None

@@ -120,7 +120,8 @@ class PeopleLists(View):
             return {student.id: student.tally for student in class_attendance(workspace, name).students}
 
         # A running session changes the figures with every mark, and they can wait until it ends.
-        self._tallying.want((name, self.app.live.session if self.app.live else state.revision), tally)
+        running = [room.live.session for room in self.app.rooms if room.live]
+        self._tallying.want((name, running or state.revision), tally)
 
     def _show_tallies(self, tallies: dict[str, Tally]) -> None:
         self._tallies = tallies
