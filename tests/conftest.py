@@ -3,6 +3,7 @@ import shutil
 import signal
 import time
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,7 @@ from tui_attend.workspace import Workspace  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+    parser.addoption("--rooms", type=int, default=3, help="RTSP cameras in the simulated school day. At least 3.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -117,6 +119,18 @@ def london():
 
 
 @pytest.fixture
+def noon():
+    """A time zone in which it is just past 12:00, so that a lesson can be timetabled for now."""
+    with pytest.MonkeyPatch.context() as patch:
+        hours, minutes = divmod((int(time.time() // 60) - 720) % 1440, 60)
+        patch.setenv("TZ", f"NOW{hours}:{minutes:02}")
+        time.tzset()
+        assert datetime.now().hour == 12
+        yield
+    time.tzset()
+
+
+@pytest.fixture
 def systemd(tmp_path, monkeypatch):
     """Stand-ins for systemd's tools, which are then all that is on PATH."""
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
@@ -128,3 +142,14 @@ def systemd(tmp_path, monkeypatch):
 def camera():
     with HttpCamera() as camera:
         yield camera
+
+
+@pytest.fixture
+def two_rooms(lab, camera):
+    """The cameras of the rooms East and West, in a workspace whose classes "lab" and "art" have the same students."""
+    save_roster(lab, "art", STUDENTS)
+    with HttpCamera() as other:
+        invoke(lab, "room", "add", "East", "--source", camera.url)
+        invoke(lab, "room", "add", "West", "--source", other.url)
+        save_settings(lab.settings_file, source=camera.url)  # so that no camera of this PC is a third room
+        yield camera, other

@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import time
-from datetime import datetime
 
 import pytest
 
@@ -143,16 +142,8 @@ def test_a_workbook_that_was_open_is_written_later(school, lab):
 
 
 @pytest.fixture
-def noon(lab, camera):
-    """A time zone in which it is just past 12:00, so that a lesson can be timetabled for now."""
-    with pytest.MonkeyPatch.context() as patch:
-        hours, minutes = divmod((int(time.time() // 60) - 720) % 1440, 60)
-        patch.setenv("TZ", f"NOW{hours}:{minutes:02}")
-        time.tzset()
-        assert datetime.now().hour == 12
-        save_settings(lab.settings_file, source=camera.url)
-        yield
-    time.tzset()
+def noon(noon, lab, camera):
+    save_settings(lab.settings_file, source=camera.url)
 
 
 def test_serve_as_a_real_process(lab, camera, noon):
