@@ -8,12 +8,34 @@ from tui_attend.actions import corrections, reports
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
 from tui_attend.register.roll import State
+from tui_attend.rooms import add_room
 from tui_attend.timetable.entries import Cancellation, Entry, Lesson
-from tui_attend.timetable.file import add_entry, change_entry, load_timetable, remove_entry
+from tui_attend.timetable.file import add_entry, change_entry, editing, load_timetable, remove_entry
+from tui_attend.timetable.importing.preview import TimetablePreview, preview_import, read_lessons
 from tui_attend.timetable.lines import on_day, parse_cancellation, parse_destination
 from tui_attend.workspace import Workspace
 
-__all__ = ["add_entry", "cancel_lesson", "change_entry", "load_timetable", "move_lesson", "remove_entry"]
+__all__ = [
+    "add_entry",
+    "cancel_lesson",
+    "change_entry",
+    "import_timetable",
+    "load_timetable",
+    "move_lesson",
+    "preview_import",
+    "read_lessons",
+    "remove_entry",
+]
+
+
+def import_timetable(workspace: Workspace, preview: TimetablePreview) -> None:
+    """Write what the preview showed, and add its new rooms."""
+    with editing(workspace) as lines:
+        if lines != preview.before:
+            raise AttendError("The timetable has changed since the preview.", "Import the file again.")
+        for room in preview.new_rooms:
+            add_room(workspace, room)
+        lines[:] = preview.after
 
 
 def cancel_lesson(workspace: Workspace, class_name: str, which: str, reason: str = "") -> Entry:

@@ -2,19 +2,21 @@
 
 import re
 import signal
+import sys
 import time
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import click
 
-from tui_attend.actions.timetable import add_entry, change_entry, load_timetable, remove_entry
+from tui_attend.actions import timetable as actions
 from tui_attend.cli import output
-from tui_attend.cli.common import class_argument, in_workspace, json_option
+from tui_attend.cli.common import class_argument, date_option, in_workspace, json_option, make_sure, yes_option
 from tui_attend.errors import AttendError
 from tui_attend.service import daemon, systemd
 from tui_attend.service.status import serving
 from tui_attend.text import pluralise
-from tui_attend.timetable.lines import parse_change, parse_lesson, parse_period
+from tui_attend.timetable.lines import parse_change, parse_lesson, parse_named_week, parse_period
 from tui_attend.workspace import Workspace
 
 when_argument = click.argument("when", nargs=-1, required=True, metavar="WHEN")
@@ -26,6 +28,11 @@ def _joined(words: tuple[str, ...]) -> str:
     """Join a command's words, with a date in place of a first word of today or tomorrow."""
     days = {"today": date.today(), "tomorrow": date.today() + timedelta(1)}
     return re.sub(r"^(today|tomorrow)\b", lambda word: str(days[word[0].lower()]), " ".join(words), flags=re.I)
+
+
+def _remark_unless_serving(workspace: Workspace) -> None:
+    if not serving(workspace):
+        output.remark("Lessons start only while `serve` runs. `tui-attend service install` sees to that.")
 
 
 @click.group(invoke_without_command=True)
@@ -44,7 +51,7 @@ def timetable(context: click.Context) -> None:
 @in_workspace
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the lessons, terms and holidays, and check the file."""
-    loaded = load_timetable(workspace)
+    loaded = actions.load_timetable(workspace)
     rows = [(number, str(entry)) for number, entry in enumerate(loaded.entries, 1)]
     if as_json:
         output.print_json([{"number": number, "entry": entry} for number, entry in rows])
@@ -74,9 +81,8 @@ def add(workspace: Workspace, class_name: str, when: tuple[str, ...]) -> None:
       Fri 9-10, 4 Jan to 26 Mar 2027
       12 Jan 2027 16:00-17:00
     """
-    output.echo(add_entry(workspace, parse_lesson(class_name, _joined(when))))
-    if not serving(workspace):
-        output.remark("Lessons start only while `serve` runs. `tui-attend service install` sees to that.")
+    output.echo(actions.add_entry(workspace, parse_lesson(class_name, _joined(when))))
+    _remark_unless_serving(workspace)
 
 
 @timetable.command()
@@ -84,7 +90,7 @@ def add(workspace: Workspace, class_name: str, when: tuple[str, ...]) -> None:
 @in_workspace
 def term(workspace: Workspace, dates: tuple[str, ...]) -> None:
     """Add a term, such as: 4 Jan to 26 Mar 2027, spring"""
-    output.echo(add_entry(workspace, parse_period("term", " ".join(dates))))
+    output.echo(actions.add_entry(workspace, parse_period("term", " ".join(dates))))
 
 
 @timetable.command()
@@ -95,7 +101,7 @@ def holiday(workspace: Workspace, dates: tuple[str, ...]) -> None:
 
     Such as: 15-19 Feb 2027, half term. Or: 26 Mar 2027 from 12:30
     """
-    output.echo(add_entry(workspace, parse_period("holiday", _joined(dates))))
+    output.echo(actions.add_entry(workspace, parse_period("holiday", _joined(dates))))
 
 
 @timetable.command()
@@ -107,10 +113,7 @@ def week(workspace: Workspace, name: str, day: tuple[str, ...]) -> None:
 
     The other weeks are counted from it. A and B skip weeks with no school, and numbers do not.
     """
-    from tui_attend.actions.timetable import add_entry
-    from tui_attend.timetable.lines import parse_named_week
-
-    output.echo(add_entry(workspace, parse_named_week(name, _joined(day))))
+    output.echo(actions.add_entry(workspace, parse_named_week(name, _joined(day))))
 
 
 @timetable.command()
@@ -123,9 +126,7 @@ def cancel(workspace: Workspace, class_name: str, when: tuple[str, ...], reason:
 
     WHEN is a date, today, tomorrow or a range, and perhaps the lesson's start: 11 Jan 2027 9:00
     """
-    from tui_attend.actions.timetable import cancel_lesson
-
-    output.echo(cancel_lesson(workspace, class_name, _joined(when), reason))
+    output.echo(actions.cancel_lesson(workspace, class_name, _joined(when), reason))
 
 
 @timetable.command()
@@ -138,9 +139,7 @@ def move(workspace: Workspace, class_name: str, when: tuple[str, ...], to: str) 
 
     WHEN is its date, and its start if the class meets twice that day.
     """
-    from tui_attend.actions.timetable import move_lesson
-
-    output.echo(move_lesson(workspace, class_name, _joined(when), _joined((to,)))[1])
+    output.echo(actions.move_lesson(workspace, class_name, _joined(when), _joined((to,)))[1])
 
 
 @timetable.command()
@@ -152,8 +151,8 @@ def change(workspace: Workspace, number: int, when: tuple[str, ...]) -> None:
 
     Its late limit, room, weeks or name stays, unless WHEN gives another.
     """
-    old = load_timetable(workspace).entry(number)
-    output.echo(change_entry(workspace, old, parse_change(old, " ".join(when))))
+    old = actions.load_timetable(workspace).entry(number)
+    output.echo(actions.change_entry(workspace, old, parse_change(old, " ".join(when))))
 
 
 @timetable.command()
@@ -161,8 +160,35 @@ def change(workspace: Workspace, number: int, when: tuple[str, ...]) -> None:
 @in_workspace
 def remove(workspace: Workspace, number: int) -> None:
     """Remove entry N of the list."""
-    remove_entry(workspace, entry := load_timetable(workspace).entry(number))
+    actions.remove_entry(workspace, entry := actions.load_timetable(workspace).entry(number))
     output.echo(f"Removed {entry}")
+
+
+@timetable.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@date_option("--first-week", help="A day in week A or week 1, if the file has such weeks.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@yes_option
+@in_workspace
+def import_(workspace: Workspace, file: Path, first_week: date | None, dry_run: bool, yes: bool) -> None:
+    """Import an iCalendar file, or a table of lessons.
+
+    It replaces what the last import wrote, and keeps your own lines.
+    """
+    with output.progress("Reading") as progress:
+        listing = actions.read_lessons(workspace, file, progress)
+    preview = actions.preview_import(workspace, listing, first_week)
+    output.echo(*(f"- {entry}" for entry in preview.removed), *(f"+ {entry}" for entry in preview.added))
+    output.echo(*preview.notes, *(f"Left out: {why}" for why in preview.left_out), *preview.warnings, preview.summary)
+    if dry_run:
+        output.remark("This was a dry run: nothing has changed.")
+    elif preview.changes:
+        if preview.drastic or sys.stdin.isatty():
+            make_sure("Import, though most classes lose their lessons?" if preview.drastic else "Import?", yes)
+        actions.import_timetable(workspace, preview)
+        if preview.new_rooms:
+            output.remark("Give each new room its camera with `tui-attend room change NAME --source SOURCE`.")
+        _remark_unless_serving(workspace)
 
 
 @timetable.command("next")
@@ -171,7 +197,7 @@ def remove(workspace: Workspace, number: int) -> None:
 @in_workspace
 def next_(workspace: Workspace, count: int, as_json: bool) -> None:
     """List the lessons that come next."""
-    loaded = load_timetable(workspace)
+    loaded = actions.load_timetable(workspace)
     output.remark(*loaded.problems)
     slots = loaded.upcoming(time.time(), count)
     if as_json:

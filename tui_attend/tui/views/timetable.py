@@ -24,6 +24,7 @@ from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
+from tui_attend.tui.flows.timetable_import import import_timetable
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, DIM, GOOD, KEY, WARNING, Piece, key_hint, paragraphs, styled
 from tui_attend.tui.views.view import View
@@ -119,6 +120,12 @@ class TimetableView(View):
     async def add_lesson(self) -> None:
         if name := await self._choose_class("A lesson of"):
             await self._edit_lesson(name, None)
+
+    @command("i", "import", "Import a calendar or a table of lessons", lambda self: self.app.state.rosters.classes)
+    async def import_file(self) -> None:
+        if await import_timetable(self.app):
+            self.undoable.clear()
+            await self._reload()
 
     @command("e enter", "edit", "Change this entry", lambda self: self.entries.current, on_row=True)
     async def edit(self) -> None:
@@ -286,7 +293,7 @@ class TimetableView(View):
     def _show_timetable(self, read: tuple[Timetable, list[Slot]]) -> None:
         self.timetable, coming = read
         first = (
-            key_hint("a", "adds a lesson")
+            key_hint("a", "adds a lesson, ") + key_hint("i", "imports a file")
             if self.app.state.rosters.classes
             else key_hint("2", "then i imports a class")
         )

@@ -1,0 +1,1 @@
+"""Importing a timetable from an iCalendar file or a table of lessons."""
