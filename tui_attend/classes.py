@@ -1,6 +1,6 @@
 """Renaming a class, and putting one away at the end of its year."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from itertools import count
@@ -98,6 +98,12 @@ def unarchive_class(workspace: Workspace, name: str) -> str:
         unarchive_lessons(workspace, found)
         undo.pop_all()
     return found
+
+
+def refuse_in_session(workspace: Workspace, names: Iterable[str]) -> None:
+    for name in names:
+        with _idle(workspace, name):
+            pass
 
 
 @contextmanager

@@ -6,13 +6,14 @@ from tui_attend import classes
 from tui_attend.cli import output
 from tui_attend.cli.common import class_argument, in_workspace, json_option
 from tui_attend.people.directory import read_directory
+from tui_attend.people.rosters.editing import set_teacher
 from tui_attend.people.rosters.folder import archived_rosters
 from tui_attend.workspace import Workspace
 
 
 @click.group("class")
 def class_() -> None:
-    """List, rename and archive classes."""
+    """List, rename and archive classes, and set their teachers."""
 
 
 @class_.command("list")
@@ -20,13 +21,30 @@ def class_() -> None:
 @in_workspace
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the classes, archived ones last."""
-    rosters = read_directory(workspace).rosters
+    directory = read_directory(workspace)
+    rosters, teachers = directory.rosters, {n: (r.teacher, r.email) for n, r in directory.class_records.items()}
     rows: list[tuple[str, int | None, str]] = [
         *((name, len(students), "active") for name, students in rosters.classes.items()),
         *((name, None, str(error)) for name, error in rosters.broken.items()),
         *((name, None, "archived") for name in archived_rosters(workspace)),
     ]
-    output.print_rows({"class": "Class", "students": "Students", "state": "State"}, rows, as_json)
+    columns = {"class": "Class", "students": "Students", "state": "State"}
+    if as_json or any(map(any, teachers.values())):
+        columns |= {"teacher": "Teacher", "email": "E-mail"}
+    output.print_rows(columns, ((*row, *teachers.get(row[0], ("", "")))[: len(columns)] for row in rows), as_json)
+
+
+@class_.command("set")
+@class_argument
+@click.option("--teacher", metavar="NAME", help="Who teaches it.")
+@click.option("--email", metavar="ADDRESS", help="The teacher's address. An empty one clears it.")
+@in_workspace
+def set_(workspace: Workspace, class_name: str, teacher: str | None, email: str | None) -> None:
+    """Set a class's teacher and their address."""
+    if teacher is None and email is None:
+        raise click.UsageError("Give --teacher, --email or both.")
+    record = set_teacher(workspace, class_name, teacher, email)
+    output.echo(f"{record.name}: {record.teacher or 'no teacher'}, {record.email or 'no address'}.")
 
 
 @class_.command()

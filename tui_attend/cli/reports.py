@@ -125,11 +125,18 @@ def csv(workspace: Workspace, class_name: str, first: date, last: date, path: Pa
     show_default=True,
     help="Moodle's own for present, late, excused and absent.",
 )
+@click.option(
+    "--identifier",
+    type=click.Choice(exports.MOODLE_IDENTIFIERS),
+    help="What Moodle knows the IDs as. Default: the column that they were imported from.",
+)
 @output_option
-def moodle(workspace: Workspace, session: Session, acronyms: str, path: Path | None) -> None:
+def moodle(workspace: Workspace, session: Session, acronyms: str, identifier: str | None, path: Path | None) -> None:
     """Write a session for Moodle's attendance plugin."""
     take_in_edits(workspace, session.class_name)
-    path, remarks = exports.write_moodle(workspace, session, [word.strip() for word in acronyms.split(",")], path)
+    path, remarks = exports.write_moodle(
+        workspace, session, [word.strip() for word in acronyms.split(",")], path, identifier
+    )
     output.remark(*remarks)
     output.echo(path)
 

@@ -9,7 +9,7 @@ from tui_attend.workspace import Workspace
 
 SECTIONS = {
     "Set up": {"setup": "demo init models cameras settings", "evaluate": "evaluate", "completion": "completion"},
-    "People": {"classes": "class", "rosters": "roster", "faces": "people enroll photos train identify"},
+    "People": {"classes": "class", "rosters": "roster new-year", "faces": "people enroll photos train identify"},
     "Attendance": {
         "sessions": "session status",
         "rooms": "room",

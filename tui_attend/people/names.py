@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from dataclasses import dataclass
 
 from tui_attend.errors import AttendError
@@ -59,6 +60,20 @@ def checked_new_class_name(name: str) -> str:
     if f"{name.lower()}.".startswith(NO_ROSTERS):
         raise AttendError(f"“{name}” cannot be a class name: files named like that are passed over.", "Choose another.")
     return name
+
+
+def usable_class_name(name: str, *, distinct: bool = False) -> str:
+    """Turn an export's name for a class into one that can name a file: 7A/Ma1 is always 7A-Ma1.
+
+    One that is too long, or must be `distinct` from another, ends with a checksum of the original.
+    """
+    usable = re.sub(r'[/\\:*?"<>|\ufffd]', "-", tidy(name).replace(": ", " - ")).lstrip(". -").rstrip(". ")
+    if usable and f"{usable.lower()}.".startswith(NO_ROSTERS):
+        usable = f"Class {usable}"
+    if usable and len(usable) <= LONGEST_CLASS_NAME and not distinct:
+        return usable
+    ending = f" ({zlib.crc32(tidy(name).casefold().encode()):08x})"
+    return tidy(usable[: LONGEST_CLASS_NAME - len(ending)] + ending)
 
 
 def folder_name(id: str) -> str:

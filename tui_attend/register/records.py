@@ -35,5 +35,10 @@ class ClassRecord:
     """The teacher's address."""
 
     @property
+    def usernames_fact(self) -> str:
+        """Names the register's fact of whether its IDs came from a column of usernames."""
+        return f"usernames as IDs in {self.identity}"
+
+    @property
     def listed(self) -> list[str]:
         return [person for person, listed in self.members.items() if listed]

@@ -16,6 +16,7 @@ from tui_attend.text import format_time, pluralise
 from tui_attend.workspace import Workspace
 
 MOODLE_ACRONYMS = ("P", "L", "E", "A")
+MOODLE_IDENTIFIERS = ("idnumber", "username", "email")
 _MOODLE_ORDER = (Status.PRESENT, Status.LATE, Status.EXCUSED, Status.ABSENT)
 
 
@@ -29,14 +30,22 @@ def write_csv(
 
 
 def write_moodle(
-    workspace: Workspace, session: Session, acronyms: Sequence[str] = MOODLE_ACRONYMS, path: Path | None = None
+    workspace: Workspace,
+    session: Session,
+    acronyms: Sequence[str] = MOODLE_ACRONYMS,
+    path: Path | None = None,
+    identifier: str | None = None,
 ) -> tuple[Path, list[str]]:
-    """One session for Moodle's attendance plugin, and remarks on what it leaves out."""
+    """One session for Moodle's attendance plugin, and remarks on what it leaves out.
+
+    `identifier` is what Moodle knows the IDs as. By default it follows the column that they were imported from.
+    """
     if len(acronyms) != len(_MOODLE_ORDER) or not all(acronyms):
         raise AttendError("Moodle needs four acronyms.", "Give those for present, late, excused and absent: P,L,E,A.")
     catch_up(workspace, session.class_name)
     with workspace.register() as register:
         roll = register.roll(session)
+        are_usernames = register.fact(register.class_records()[session.class_name].usernames_fact)
     codes = dict(zip(_MOODLE_ORDER, acronyms, strict=True))
     # Moodle has no way to say "not confirmed", and would grade a miss as an absence.
     rows = [(line.id, codes[line.status]) for line in roll.lines if line.status in codes and line.confirmed]
@@ -48,7 +57,8 @@ def write_moodle(
     if roll.unconfirmed:
         absences = pluralise(roll.unconfirmed, "absence")
         remarks.append(f"Left out: {absences} not confirmed. `tui-attend confirm` vouches for them.")
-    identifier = "email" if all("@" in person for person, _ in rows) else "idnumber"
+    are_addresses = all("@" in person for person, _ in rows)
+    identifier = identifier or ("username" if are_usernames else "email" if are_addresses else "idnumber")
     name = f"moodle_{session.day}_{format_time(session.starts).replace(':', '')}.csv"
     return _write(path or _in_reports(workspace, session.class_name, name), [(identifier, "status"), *rows]), remarks
 

@@ -10,7 +10,9 @@ from tui_attend.people.rosters.rows import RosterRow
 NO_COLUMN, EVERYONE = "none", "all"
 _MOST_LISTED = 20
 
-Choice = Literal["id_column", "name_column", "part", "consent_column", "opt_out_column", "ignore_column"]
+Choice = Literal[
+    "id_column", "name_column", "class_column", "part", "consent_column", "opt_out_column", "ignore_column"
+]
 
 
 class Answer(NamedTuple):
@@ -27,6 +29,8 @@ class Choices:
     """NO_COLUMN to have IDs generated."""
     name_column: str = ""
     """Several are joined by "+"."""
+    class_column: str = ""
+    """In a file of several classes. Several are joined by "+"."""
     part: str = ""
     """A workbook's sheet, a OneRoster class or a value of the Class column. EVERYONE takes a table's every class."""
     encoding: str = ""

@@ -91,7 +91,7 @@ class Columns:
         self.roles = [self._answered.get(column) or self._role(column) for column in range(width)]
         self.is_own = self.header[:2] == OWN_HEADER and Role.LAST not in self.roles
         self.is_canvas = "sisuserid" in map(key, self.header) or self.header[:2] == ["Student", "ID"]
-        self.names = self._chosen(choices.name_column, "name_column") or self._name_columns()
+        self.names = self.chosen(choices.name_column, "name_column") or self._name_columns()
         self.ids = [] if choices.id_column.casefold() == NO_COLUMN else self._ids(choices.id_column)
         """The best first. A row that leaves one empty goes by the next."""
         if not (choices.id_column or is_class_file):
@@ -169,7 +169,7 @@ class Columns:
         number = word.removeprefix("column")
         return int(number) - 1 if number.isdecimal() and 0 < int(number) <= len(self.labels) else None
 
-    def _chosen(self, typed: str, choice: Choice) -> list[int]:
+    def chosen(self, typed: str, choice: Choice) -> list[int]:
         parts = [typed] if self._find(typed) is not None else [part for part in typed.split("+") if part]
         found = [column for part in parts if (column := self._find(part)) is not None]
         if len(found) < len(parts):
@@ -199,7 +199,7 @@ class Columns:
 
     def _ids(self, typed: str) -> list[int]:
         if typed or self.is_own:
-            return self._chosen(typed, "id_column")[:1] or [0]
+            return self.chosen(typed, "id_column")[:1] or [0]
         # Canvas's "ID" is its own number, which means nothing at the school.
         order = sorted(IDENTIFIERS, key=lambda role: self.is_canvas and role is Role.ID)
         by_role = {role: self._distinct(self.having(role)) for role in order}

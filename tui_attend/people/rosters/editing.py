@@ -1,12 +1,15 @@
 """Changing rosters one person or one class at a time."""
 
+from dataclasses import replace
 from datetime import date
 
 from tui_attend.errors import AttendError
-from tui_attend.people.names import Student, checked_new_class_name, checked_student, tidy
+from tui_attend.people.names import LONGEST_NAME, Student, checked_new_class_name, checked_student, tidy
+from tui_attend.people.rosters.details import ADDRESS
 from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
 from tui_attend.register.events import Status
+from tui_attend.register.records import ClassRecord
 from tui_attend.register.roll import State
 from tui_attend.register.store import Register
 from tui_attend.text import find_caseless
@@ -30,6 +33,23 @@ def move_roster(workspace: Workspace, class_name: str, new_name: str) -> str:
         editor.register.rename_class(old, new)
         path = editor.rosters.files[old]
         path.rename(path.with_stem(new))
+    return new
+
+
+def set_teacher(workspace: Workspace, class_name: str, name: str | None, email: str | None) -> ClassRecord:
+    """Say who teaches a class. None leaves a value as it is, and an empty text clears it."""
+    if email and tidy(email) and not ADDRESS.fullmatch(tidy(email)):
+        raise AttendError(f"“{email[:LONGEST_NAME]}” is not an e-mail address.", "Give one, such as lee@example.edu.")
+    if name and len(name) > LONGEST_NAME:
+        raise AttendError("The teacher's name is too long.", f"Use at most {LONGEST_NAME} characters.")
+    with edit_rosters(workspace) as editor:
+        class_name = editor.rosters.class_named(class_name)
+        editor.rosters.students(class_name)  # a roster that cannot be read is put right first
+        old = editor.history.classes[class_name]
+        new = replace(
+            old, teacher=old.teacher if name is None else tidy(name), email=old.email if email is None else tidy(email)
+        )
+        editor.history.save_class(new)
     return new
 
 

@@ -1,6 +1,6 @@
 """Every change to the rosters, made by one process at a time: importing edited files, and writing new ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,11 +13,13 @@ from tui_attend.people.rosters.choices import Ambiguous, Choices
 from tui_attend.people.rosters.columns import OWN_HEADER
 from tui_attend.people.rosters.consent_column import new_consents
 from tui_attend.people.rosters.folder import RosterFolder, RosterProblem, Rosters
-from tui_attend.people.rosters.id_history import IdHistory
+from tui_attend.people.rosters.id_history import IdHistory, Scope
 from tui_attend.people.rosters.identity import identify
 from tui_attend.people.rosters.questions import Answers, ask_about
 from tui_attend.people.rosters.reading import RosterFile, read_class_file, read_roster
 from tui_attend.people.rosters.rows import RosterRow, StatedConsent
+from tui_attend.progress import Progress
+from tui_attend.register.records import PersonRecord
 from tui_attend.register.store import Register
 from tui_attend.tabular.spreadsheets import csv_bytes, keep_copy, naming
 from tui_attend.text import find_caseless
@@ -69,13 +71,16 @@ class RosterEditor:
     def check(self, class_name: str, students: Sequence[Student], answers: Answers | None = None) -> CheckedRoster:
         """Check a list of students who were typed in. Raises IdentityQuestion if an ID may change owner."""
         entries = [RosterRow(row, (student.id,), student.name) for row, student in enumerate(students, 1)]
-        return self._checked(class_name, entries, students, answers or Answers(), "")
+        return self._checked(class_name, self.history.scope(class_name), entries, students, answers or Answers(), "")
 
-    def check_listing(self, class_name: str, listing: RosterFile, path: Path, answers: Answers) -> CheckedRoster:
+    def check_listing(
+        self, class_name: str, listing: RosterFile, path: Path, answers: Answers, scope: Scope | None = None
+    ) -> CheckedRoster:
         """Give IDs to a file's rows, and check them. Raises IdentityQuestion if an ID may change owner."""
+        scope = scope or self.history.scope(class_name)
         with naming(path):
-            students = identify(self.history, class_name, listing, answers := answers.spelt_as(self.history.people))
-            roster = self._checked(class_name, listing.entries, students, answers, path.name)
+            students = identify(self.history, scope, listing, answers := answers.spelt_as(self.history.people))
+            roster = self._checked(class_name, scope, listing.entries, students, answers, path.name)
         return replace(
             roster, claims={**roster.claims, **self._known_refusals(listing.other_refusals)}, listing=listing
         )
@@ -84,13 +89,36 @@ class RosterEditor:
         """Replace a class's roster. A new name in it holds in every class."""
         self._refuse_archived(roster.class_name)
         before = dict(self.history.people)
-        self._refuse_open_question(roster)
+        self.refuse_open_question(roster.class_name, roster.listing)
         self._enter_people(roster)
         path = self._write_file(roster.class_name, roster.students, roster.listing)
         self._enter_class(roster)
-        renamed = {s.id for s in roster.students if s.id in before and before[s.id].name != s.name}
-        self._rewrite_classes_of(renamed, apart_from=roster.class_name)
+        if roster.listing:
+            self.history.enter_teacher(roster.class_name, roster.listing.teacher)
+        self._rewrite_classes_of(_renamed(roster.students, before), apart_from=[roster.class_name])
         return path
+
+    def write_classes(
+        self,
+        everyone: CheckedRoster,
+        listings: Mapping[str, RosterFile],
+        classes: Mapping[str, Sequence[Student]],
+        progress: Progress,
+    ) -> None:
+        """Replace several rosters, whose people were checked as one list. One that has not changed is not written."""
+        for name in classes:
+            self._refuse_archived(name)
+        before, rosters = dict(self.history.people), self.rosters
+        self._enter_people(everyone)
+        for done, (name, students) in enumerate(classes.items(), 1):
+            if students != rosters.classes.get(name) or [s.id for s in students] != self.history.classes[name].listed:
+                self._write_file(name, students, listings[name])
+                self.history.enter_class(name, students, self.folder.versions[name])
+            self.history.enter_teacher(name, listings[name].teacher)
+            self._note_id_kind(name, listings[name], students)
+            progress(done, len(classes))
+        self._record(everyone.claims, everyone.source)
+        self._rewrite_classes_of(_renamed(everyone.students, before), apart_from=classes)
 
     def rename(self, student: Student) -> None:
         """Rename a student whom the admin has confirmed to be the same person."""
@@ -119,11 +147,17 @@ class RosterEditor:
         self.folder.save_problems()
 
     def _checked(
-        self, class_name: str, entries: Sequence[RosterRow], students: Sequence[Student], answers: Answers, source: str
+        self,
+        class_name: str,
+        scope: Scope,
+        entries: Sequence[RosterRow],
+        students: Sequence[Student],
+        answers: Answers,
+        source: str,
     ) -> CheckedRoster:
         claims = {student.id: entry.consent for entry, student in zip(entries, students, strict=True) if entry.consent}
         refusing = [person for person, claim in claims.items() if not claim.given]
-        for person, earlier in ask_about(self.history, class_name, students, answers, refusing).items():
+        for person, earlier in ask_about(self.history, scope, students, answers, refusing).items():
             claims[person] = StatedConsent(False, None, f"opted out as {earlier}")
         return CheckedRoster(class_name, students, answers, claims, source)
 
@@ -137,11 +171,11 @@ class RosterEditor:
             if self.history.is_named(person, entry.name)
         }
 
-    def _refuse_open_question(self, roster: CheckedRoster) -> None:
+    def refuse_open_question(self, class_name: str, replacement: RosterFile | None) -> None:
         """Raise Ambiguous if the file about to be replaced may hold opt-outs that nobody has read."""
-        if old := self.folder.files.get(roster.class_name):
+        if old := self.folder.files.get(class_name):
             try:
-                read_class_file(old, roster.class_name, roster.listing)
+                read_class_file(old, class_name, replacement)
             except AttendError as error:
                 if isinstance(error, Ambiguous) and error.choice == "ignore_column":
                     raise
@@ -153,11 +187,24 @@ class RosterEditor:
     def _enter_people(self, roster: CheckedRoster) -> None:
         """Record the students and their opt-outs before the roster lists them, so that a crash loses no opt-out."""
         self.history.enter_people(roster.students, roster.answers.same)
+        if roster.listing:
+            rows = zip(roster.students, roster.listing.entries, strict=True)
+            self.history.enter_details({student.id: entry for student, entry in rows})
         self._record({person: claim for person, claim in roster.claims.items() if not claim.given}, roster.source)
 
     def _enter_class(self, roster: CheckedRoster) -> None:
         self._record(roster.claims, roster.source)
         self.history.enter_class(roster.class_name, roster.students, self.folder.versions[roster.class_name])
+        if roster.listing:
+            self._note_id_kind(roster.class_name, roster.listing, roster.students)
+
+    def _note_id_kind(self, class_name: str, listing: RosterFile, students: Sequence[Student]) -> None:
+        """Remember whether a class's IDs are usernames, where the file's heading tells."""
+        stated = {id.casefold() for entry in listing.entries for id in entry.ids[:1]}
+        if listing.usernames is not None and 2 * sum(s.id.casefold() in stated for s in students) > len(students):
+            fact = self.history.classes[class_name].usernames_fact
+            if bool(self.register.fact(fact)) != listing.usernames:
+                self.register.set_fact(fact, listing.usernames)
 
     def _record(self, claims: Mapping[str, StatedConsent], source: str) -> None:
         if claims:
@@ -186,9 +233,9 @@ class RosterEditor:
         self._record(claims, self.folder.files[class_name].name)
         return sorted(unclear)
 
-    def _rewrite_classes_of(self, people: set[str], apart_from: str = "") -> None:
+    def _rewrite_classes_of(self, people: set[str], apart_from: Collection[str] = ()) -> None:
         for name, students in self.rosters.classes.items() if people else ():
-            if name != apart_from and any(student.id in people for student in students):
+            if name not in apart_from and any(student.id in people for student in students):
                 self._write_file(name, students)
                 self.history.enter_class(name, students, self.folder.versions[name])
 
@@ -200,7 +247,7 @@ class RosterEditor:
             listed: list[Student] = []
             with suppress(AttendError):
                 listing = read_class_file(old, class_name, imported)
-                listed = identify(self.history, class_name, listing, Answers())
+                listed = identify(self.history, self.history.scope(class_name), listing, Answers())
                 extras = {student.id: entry.extras for student, entry in zip(listed, listing.entries, strict=True)}
             if old != path or old.read_bytes() != _as_csv(listed, extras):
                 keep_copy(old, private_folder(self._workspace.rosters / ORIGINALS))
@@ -213,6 +260,10 @@ class RosterEditor:
         self.folder.add_file(class_name, path)
         self.folder.problems.pop(class_name, None)
         return path
+
+
+def _renamed(students: Sequence[Student], before: Mapping[str, PersonRecord]) -> set[str]:
+    return {student.id for student in students if student.id in before and before[student.id].name != student.name}
 
 
 def _as_csv(students: Sequence[Student], extras: Mapping[str, Mapping[str, str]]) -> bytes:

@@ -1,8 +1,8 @@
 """Every ID and class that there has ever been, loaded for a change to the rosters."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import count
@@ -11,6 +11,7 @@ from tui_attend.people.folders import find_folders
 from tui_attend.people.names import Student, folder_name
 from tui_attend.people.photos import undo_copies
 from tui_attend.people.rosters.folder import archived_rosters
+from tui_attend.people.rosters.rows import RosterRow, Teacher
 from tui_attend.people.same_name import name_key, plainly_one_name
 from tui_attend.register.records import ClassRecord, PersonRecord
 from tui_attend.register.store import Register
@@ -19,6 +20,17 @@ from tui_attend.workspace import Workspace
 
 GENERATED_ID = re.compile(r"P\d{4,}")
 """The letter keeps a spreadsheet from taking one for a number."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The classes that a file replaces, among whose people its rows are looked for."""
+
+    classes: Collection[str]
+    members: Mapping[str, bool]
+    """Whether each past or present member is still listed."""
+    classes_of: Mapping[str, set[str]] = field(default_factory=dict)
+    """Each listed member's classes, which tell namesakes apart in a file of several."""
 
 
 class IdHistory:
@@ -38,13 +50,16 @@ class IdHistory:
         known = class_name in self.classes and not self.is_archived(class_name)
         return self.classes[class_name].members if known else {}
 
+    def scope(self, class_name: str) -> Scope:
+        return Scope([class_name], self.members(class_name))
+
     def is_archived(self, class_name: str) -> bool:
         has_roster = class_name in self.classes and self.classes[class_name].roster
         return not has_roster and bool(find_caseless(class_name, archived_rosters(self._workspace)))
 
-    def classes_by_person(self, apart_from: str = "") -> dict[str, str]:
+    def classes_by_person(self, apart_from: Collection[str] = ()) -> dict[str, str]:
         """Map each current student's ID to one of their classes."""
-        active = (record for name, record in self.classes.items() if record.roster and name != apart_from)
+        active = (record for name, record in self.classes.items() if record.roster and name not in apart_from)
         return {person: record.name for record in active for person in record.listed}
 
     def has_history(self, person: str) -> bool:
@@ -81,6 +96,22 @@ class IdHistory:
                 self.save_class(replace(record, members={p: m for p, m in record.members.items() if p != student.id}))
         self._rename_folders_to_ids(changed)
         self._save_people(changed)
+
+    def enter_details(self, rows: Mapping[str, RosterRow]) -> None:
+        """Keep the tutor group and address on each person's row. An empty cell leaves what is known."""
+        pairs = ((self.people[person], row) for person, row in rows.items())
+        new = (replace(p, tutor_group=r.tutor_group or p.tutor_group, email=r.email or p.email) for p, r in pairs)
+        self._save_people([record for record in new if record != self.people[record.id]])
+
+    def enter_teacher(self, class_name: str, teacher: Teacher) -> None:
+        """Keep the teacher that a file names. What the admin has set since holds until a file names another."""
+        record = self.classes[class_name]
+        fact = f"imported teacher of {record.identity}"
+        if any(teacher) and self.register.fact(fact) != list(teacher):
+            email = teacher.email or (record.email if record.teacher in ("", teacher.name) else "")
+            with self.register.transaction():
+                self.save_class(replace(record, teacher=teacher.name, email=email))
+                self.register.set_fact(fact, teacher)
 
     def enter_class(self, class_name: str, students: Sequence[Student], roster: str) -> None:
         record = self.classes.get(class_name) or ClassRecord(class_name)

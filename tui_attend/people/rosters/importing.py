@@ -19,13 +19,17 @@ from tui_attend.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class ImportPreview:
+class ClassChanges:
     class_name: str
     students: Sequence[Student]
     joining: list[Student]
     leaving: list[Student]
     renamed: list[tuple[Student, Student]]
     """Before and after."""
+
+
+@dataclass(frozen=True)
+class ImportPreview(ClassChanges):
     remarks: list[str]
     path: Path
     listing: RosterFile
@@ -56,24 +60,31 @@ def apply_import(workspace: Workspace, preview: ImportPreview) -> ImportPreview:
 
 
 def _compare(editor: RosterEditor, roster: CheckedRoster, path: Path, listing: RosterFile) -> ImportPreview:
-    history, students = editor.history, roster.students
+    changes = compare_class(editor, roster.class_name, roster.students, roster.answers)
+    remarks = [*listing.remarks, *import_remarks(editor, roster, listing)]
+    if editor.history.is_archived(roster.class_name):
+        remarks.append(
+            f"This is a new class. The archived {roster.class_name} keeps its history, under a name with its date."
+        )
+    return ImportPreview(**vars(changes), remarks=remarks, path=path, listing=listing, answers=roster.answers)
+
+
+def compare_class(editor: RosterEditor, class_name: str, students: Sequence[Student], answers: Answers) -> ClassChanges:
+    history = editor.history
     known = {
         s.id: Student(s.id, history.people[s.id].name)
         for s in students
-        if s.id in history.people and (s.id in roster.answers.same or history.is_named(s.id, s.name))
+        if s.id in history.people and (s.id in answers.same or history.is_named(s.id, s.name))
     }
-    members = history.members(roster.class_name) if roster.class_name in editor.folder.files else {}
+    members = history.members(class_name) if class_name in editor.folder.files else {}
     joining = [s for s in students if not (s.id in known and members.get(s.id))]
     leaving = [Student(id, history.people[id].name) for id, listed in members.items() if listed and id not in known]
     renamed = [(known[s.id], s) for s in students if known.get(s.id, s) != s]
-    remarks = [*listing.remarks, *_remarks(editor, roster, listing)]
-    return ImportPreview(roster.class_name, students, joining, leaving, renamed, remarks, path, listing, roster.answers)
+    return ClassChanges(class_name, students, joining, leaving, renamed)
 
 
-def _remarks(editor: RosterEditor, roster: CheckedRoster, listing: RosterFile) -> Iterator[str]:
+def import_remarks(editor: RosterEditor, roster: CheckedRoster, listing: RosterFile) -> Iterator[str]:
     people, rows = editor.history.people, list(zip(listing.entries, roster.students, strict=True))
-    if editor.history.is_archived(roster.class_name):
-        yield f"This is a new class. The archived {roster.class_name} keeps its history, under a name with its date."
     if listing.roll_numbers and any(e.ids and e.ids[0].lstrip("0") != s.id.lstrip("0") for e, s in rows):
         yield "The file's numbers count only within the class, so it was read by name. Everyone keeps their own ID."
     if new := [s for e, s in rows if s.id not in people and s.id not in e.ids and GENERATED_ID.fullmatch(s.id)]:

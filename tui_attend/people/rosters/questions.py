@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
-from tui_attend.people.rosters.id_history import IdHistory
+from tui_attend.people.rosters.id_history import IdHistory, Scope
 from tui_attend.people.same_name import name_key
 from tui_attend.text import find_caseless, some_of
 
@@ -55,14 +55,14 @@ class IdentityQuestion(AttendError):
 
 
 def ask_about(
-    history: IdHistory, class_name: str, students: Sequence[Student], answers: Answers, refusing: Collection[str] = ()
+    history: IdHistory, scope: Scope, students: Sequence[Student], answers: Answers, refusing: Collection[str] = ()
 ) -> dict[str, str]:
     """Raise IdentityQuestion unless everyone keeps their own face, consent and history.
 
     `refusing` are those whom the roster itself opts out. Returns the earlier ID, by the new one, of those who opted
     out under another.
     """
-    found, moved = clashes(history, class_name, students, answers.same), {}
+    found, moved = clashes(history, scope, students, answers.same), {}
     for student, earlier in _namesakes_who_refused(history, students, answers.same):
         if find_caseless(student.name, answers.same):
             moved[student.id] = earlier
@@ -74,14 +74,14 @@ def ask_about(
     return moved
 
 
-def clashes(history: IdHistory, class_name: str, students: Sequence[Student], same: Collection[str]) -> list[Clash]:
+def clashes(history: IdHistory, scope: Scope, students: Sequence[Student], same: Collection[str]) -> list[Clash]:
     """Find the rows whose ID is somebody else's. An ID with no history, as after a wrong import, is free."""
     people = history.people
     renamed = [s for s in students if s.id in people and s.id not in same and s.name != people[s.id].name]
     if not renamed:
         return []
-    elsewhere, found = history.classes_by_person(apart_from=class_name), []
-    classmates = {people[person].name: person for person in history.members(class_name)}
+    elsewhere, found = history.classes_by_person(apart_from=scope.classes), []
+    classmates = {people[person].name: person for person in scope.members}
     for student in renamed:
         known = people[student.id].name
         # Jon Smith's number beside John Smith's name is no correction when both are in the class.

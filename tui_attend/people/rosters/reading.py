@@ -1,7 +1,8 @@
 """Reading a roster in any of the layouts that schools have."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,18 +11,19 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import plain_id, tidy
 from tui_attend.people.rosters.cells import Reply, is_past, reply_in
 from tui_attend.people.rosters.choices import Ambiguous, Choices, quoted
-from tui_attend.people.rosters.class_column import ClassRows, classes_in, rows_of_class
+from tui_attend.people.rosters.class_column import ClassRows, rows_of_class, school_classes
 from tui_attend.people.rosters.columns import Columns, find_header
 from tui_attend.people.rosters.consent_column import ConsentColumns
-from tui_attend.people.rosters.headings import Role
-from tui_attend.people.rosters.oneroster import oneroster_classes
-from tui_attend.people.rosters.rows import RosterRow
+from tui_attend.people.rosters.details import DetailColumns
+from tui_attend.people.rosters.headings import Role, may_be_about_consent
+from tui_attend.people.rosters.oneroster import linked_classes
+from tui_attend.people.rosters.rows import RosterRow, Teacher
 from tui_attend.people.rosters.text_tables import split_list, text_rows
 from tui_attend.people.rosters.vocabulary import key, kinds_of
 from tui_attend.people.same_name import name_key
 from tui_attend.tabular import spreadsheets
 from tui_attend.tabular.spreadsheets import Rows, cell
-from tui_attend.text import pluralise
+from tui_attend.text import pluralise, some_of
 
 _REMARK = re.compile(
     r"(totals?|printed|generated|exported)\b|(count|average)\W*\d*$|.*: |.*:$|\d+ (students|pupils)|sep=|#", re.I
@@ -51,6 +53,13 @@ class RosterFile:
     path: Path | None = None
     answers: Choices = field(default_factory=Choices)
     """What the admin said of its columns, by heading."""
+    teacher: Teacher = field(default_factory=Teacher)
+    usernames: bool | None = None
+    """Whether the IDs are usernames. None if the file does not say."""
+
+
+class OneClass(AttendError):
+    """A file was read as a school's export, but is one class's list."""
 
 
 def read_roster(path: Path, choices: Choices, class_name: str = "") -> RosterFile:
@@ -80,23 +89,49 @@ def read_class_file(path: Path, class_name: str, imported: RosterFile | None) ->
 
 
 def read_classes(path: Path, choices: Choices) -> dict[str, RosterFile]:
-    """Every class of a file, by its name in a Class column, or else by the title of its sheet or the file's name."""
-    classes: dict[str, RosterFile] = {}
+    """Read every class of a school's export, by the name that it has there. Raises OneClass if it names none."""
     with spreadsheets.reading(path):
-        for title, rows in _class_tables(_tables(path, choices), choices).items():
-            table = _Table(rows, choices)
-            listings = {name: table.listing(part) for name, part in classes_in(table.columns).items()}
-            for name, listing in (listings or {title or path.stem: table.listing()}).items():
-                classes[f"{title} {name}" if name in classes else name] = listing
+        if (linked := linked_classes(path)) is not None:
+            return {title: _Table(rows, choices, sheet=title).listing() for title, rows in linked.items()}
+        sheets = _class_tables(_sheets(path, choices), choices)
+        tables = {
+            title: _Table(rows, choices, sheet=title if len(sheets) > 1 else "")
+            for title, rows in sheets.items()
+            if len(sheets) == 1 or _is_class_sheet(title)
+        }
+        parts = {
+            title: school_classes(table.columns, choices.class_column, is_only_table=len(tables) == 1)
+            for title, table in tables.items()
+        }
+        if len(tables) <= 1 and not any(parts.values()):
+            raise OneClass("It names no class.", "Pass --class NAME, or --class-column if a column names them.")
+        uses = Counter(name.casefold() for title, found in parts.items() for name in found or [title])
+        has_repeats = max(uses.values()) > 1  # as where the sheets Grade 6 and Grade 7 each have an A and a B
+        classes: dict[str, RosterFile] = {}
+        for title, table in tables.items():
+            for name, listing in table.listings(parts[title]).items():
+                classes[f"{title} {name}" if has_repeats and parts[title] else name] = listing
     return classes
 
 
+def _is_class_sheet(title: str) -> bool:
+    if may_be_about_consent(title):
+        raise AttendError(
+            f"The sheet “{title}” may hold refusals, and is no class.",
+            "Put them in a Consent column of the class lists, or rename the sheet if it is a class.",
+        )
+    return kinds_of(title).isdisjoint({"staff", "teacher"})
+
+
 def _tables(path: Path, choices: Choices) -> dict[str, Rows]:
+    linked = linked_classes(path)
+    return _sheets(path, choices) if linked is None else linked
+
+
+def _sheets(path: Path, choices: Choices) -> dict[str, Rows]:
     """Read a file's non-empty tables, by title. A text file is one table with an empty title."""
     content = spreadsheets.read_limited(path)
-    tables = oneroster_classes(spreadsheets.unpacked(content) or {})
-    if tables is None:
-        tables = spreadsheets.workbook_sheets(content)
+    tables = spreadsheets.workbook_sheets(content)
     if tables is None:
         tables = {"": text_rows(spreadsheets.decoded(content, choices.encoding), choices)}
     return {title: rows for title, rows in tables.items() if any(rows)}
@@ -132,9 +167,9 @@ def _chosen_table(tables: dict[str, Rows], choices: Choices, class_name: str) ->
 class _Table:
     """The people of one sheet or text file, of whatever class."""
 
-    def __init__(self, rows: Rows, choices: Choices, *, is_class_file: bool = False) -> None:
+    def __init__(self, rows: Rows, choices: Choices, *, is_class_file: bool = False, sheet: str = "") -> None:
         columns = self.columns = Columns(split_list(rows, choices), choices, is_class_file=is_class_file)
-        self._consent = ConsentColumns(columns)
+        self._consent, self._details, self._sheet = ConsentColumns(columns), DetailColumns(columns), sheet
         self._people: list[RosterRow] = []
         self._left_out: dict[int, str] = {}
         self._unreadable: dict[int, AttendError] = {}
@@ -147,39 +182,64 @@ class _Table:
         if not columns.is_own and 2 * sum("," in name for name in names) > len(names):
             self._people = [replace(entry, name=_first_name_first(entry.name)) for entry in self._people]
         self.refusals = [entry for entry in self._people if entry.refuses]
-        self._question = self._consent.question()
+        self._by_row = {entry.row: entry for entry in self._people}
+        self._question, self._roll_numbers = self._consent.question(), columns.has_roll_numbers
+        self._filled = [c for c in range(len(columns.labels)) if cell(columns.header, c) or columns.values(c)]
+
+    def listings(self, parts: Mapping[str, ClassRows]) -> dict[str, RosterFile]:
+        """Build a roster for each of `parts`, or one for the sheet. The first has the rows that are in no class."""
+        if not parts:
+            return {self._sheet: self.listing()}
+        found = {name: self._listing(part.numbers, part) for name, part in parts.items()}
+        spare = self._listing(self.columns.rows.keys() - set().union(*(part.numbers for part in parts.values())), None)
+        first = next(iter(found.values()))
+        if not self._roll_numbers:
+            first.other_refusals.extend(entry for entry in (*spare.entries, *spare.other_refusals) if entry.refuses)
+        if spare.entries:
+            first.remarks.append(f"In no class, and so left out: {some_of([entry.name for entry in spare.entries])}.")
+        return found
 
     def listing(self, part: ClassRows | None = None) -> RosterFile:
         """Build the roster from the rows in `part`, or from all rows."""
-        numbers = part.numbers if part else self.columns.rows.keys()
+        if not part:
+            return self._listing(self.columns.rows.keys(), None)
+        listing = self._listing(part.numbers, part)
+        others = [entry for entry in self._people if entry.row not in part.numbers]
+        if others:
+            listing.remarks.append(f"Left out {pluralise(len(others), 'row')} whose class is not {part.name}.")
+        if not self._roll_numbers:  # a roll number on another class's row is not that of this class's student
+            listing.other_refusals.extend(entry for entry in others if entry.refuses)
+        return replace(listing, entries=_once_each(listing.entries, [] if self._roll_numbers else self.refusals))
+
+    def _listing(self, numbers: Collection[int], part: ClassRows | None) -> RosterFile:
+        columns, numbers = self.columns, sorted(numbers)
         if self._question:
             raise self.with_refusals(self._question)
-        for number in sorted(numbers & self._unreadable.keys() - self._left_out.keys()):
-            error = self._unreadable[number]
-            raise self.with_refusals(Ambiguous(error.cause, "consent_column", [], error.remedy))
-        entries = [entry for entry in self._people if entry.row in numbers and entry.row not in self._left_out]
+        for number in numbers:
+            if (error := self._unreadable.get(number)) and number not in self._left_out:
+                cause = f"{self._sheet}: {error.cause}" if self._sheet else error.cause
+                raise self.with_refusals(Ambiguous(cause, "consent_column", [], error.remedy))
+        rows = [self._by_row[number] for number in numbers if number in self._by_row]
         remarks = [
-            f"The column “{self.columns.labels[column]}” was not read as consent to face recognition."
+            f"The column “{columns.labels[column]}” was not read as consent to face recognition."
             for column in self._consent.for_other_things
         ]
+        where = f" of {self._sheet}" if self._sheet else ""
         remarks += [
-            f"Row {number} was left out, as it is no current student: {text}"
-            for number, text in self._left_out.items()
-            if number in numbers
+            f"Row {number}{where} was left out, as it is no current student: {self._left_out[number]}"
+            for number in numbers
+            if number in self._left_out
         ]
-        if part and (others := sum(entry.row not in numbers for entry in self._people)):
-            remarks.append(f"Left out {pluralise(others, 'row')} whose class is not {part.name}.")
-        listed = {entry.row for entry in entries}
-        # A roll number on another class's row is not that of this class's student.
-        other_refusals = [
-            entry
-            for entry in self.refusals
-            if entry.row not in listed and (entry.row in numbers or not self.columns.has_roll_numbers)
-        ]
-        if part:
-            entries = _once_each(entries, [] if self.columns.has_roll_numbers else self.refusals)
-        notes, answers = self._column_notes(part), self.columns.answers
-        return RosterFile(entries, remarks, self.columns.has_roll_numbers, notes, other_refusals, answers=answers)
+        return RosterFile(
+            [entry for entry in rows if entry.row not in self._left_out],
+            remarks,
+            self._roll_numbers,
+            self._column_notes(part),
+            [entry for entry in rows if entry.row in self._left_out and entry.refuses],
+            answers=columns.answers,
+            teacher=self._details.teacher(columns.rows[number] for number in numbers),
+            usernames=columns.roles[columns.ids[0]] is Role.USERNAME if columns.ids and not columns.is_own else None,
+        )
 
     def with_refusals(self, question: Ambiguous) -> Ambiguous:
         question.entries = self.refusals
@@ -201,19 +261,18 @@ class _Table:
                     claim = self._consent.claim(number, row)
                 except AttendError as error:
                     self._unreadable[number] = error
-                self._people.append(RosterRow(number, ids, name, claim, {h: cell(row, c) for h, c in extras.items()}))
+                others = {heading: cell(row, column) for heading, column in extras.items()}
+                group, email = self._details.tutor_group(row), self._details.email(row)
+                self._people.append(RosterRow(number, ids, name, claim, others, group, email, self._sheet))
 
     def _column_notes(self, part: ClassRows | None) -> list[str]:
         columns = self.columns
         uses = {"ID": columns.ids, "name": columns.names, "class": part.columns if part else []}
         uses |= {use: [column for role in roles for column in columns.having(role)] for use, roles in _USES.items()}
+        uses |= self._details.uses
         used = [f"{quoted([columns.labels[c] for c in found])} for {use}" for use, found in uses.items() if found]
         taken = {column for found in uses.values() for column in found}
-        ignored = [
-            label
-            for column, label in enumerate(columns.labels)
-            if column not in taken and (cell(columns.header, column) or columns.values(column))
-        ]
+        ignored = [columns.labels[column] for column in self._filled if column not in taken]
         return [f"Columns used: {'; '.join(used)}.", *([f"Columns ignored: {quoted(ignored)}."] if ignored else [])]
 
 
