@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import STRANGER, STUDENTS, enrolment_photos, invoke
 from tui_attend.actions.photos import import_photos, plan_import
+from tui_attend.doctor.records import check_rosters
 from tui_attend.errors import AttendError
 from tui_attend.people.consent import record_consent
 from tui_attend.people.directory import read_directory
@@ -112,6 +113,8 @@ def test_an_erasure_or_another_file_since_the_plan_holds(school, two):
 def test_loose_photos_are_moved_and_the_rest_stay(school):
     loose = {"6.pgm": portrait("006"), "new/Bruno Ferreira.pgm": portrait("005"), "010.pgm": BLANK, "who.pgm": BLANK}
     fill(school.faces, loose)
+    assert "3 files lie loose in faces/. Run `tui-attend photos import`" in invoke(school, "train")
+    assert "`tui-attend photos import`" in next(check_rosters(school)).remedy
     assert "Moved 2 photos" in invoke(school, "photos", "import")
     assert held(school) == {"006": [portrait("006")], "005": [portrait("005")]}
     assert {path.name for path in school.faces.iterdir()} == {"005", "006", "010.pgm", "who.pgm", "index.csv"}

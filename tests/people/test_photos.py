@@ -19,7 +19,7 @@ def contents(workspace, person):
 
 def test_deleted_photos_come_back_last_first(lab):
     before = contents(lab, "006")
-    assert f"{POSES - 2}/{POSES} poses" in invoke(lab, "photos", "delete", "006", "1.pgm", "faces/006/3.pgm")
+    assert f"{POSES - 2}/{POSES}" in invoke(lab, "photos", "delete", "006", "1.pgm", "faces/006/3.pgm")
     assert len(invoke(lab, "photos", "list", "006", "--json")) == POSES - 2
     assert [photos.restore_photo(lab, "006").name for _ in range(2)] == ["3.pgm", "1.pgm"]
     assert contents(lab, "006") == before

@@ -81,10 +81,12 @@ def test_bad_photos_are_reported_and_stop_nothing(lab):
     assert "Passed over faces/006/wall.png: no face" in invoke(lab, "train")
 
 
-def test_few_poses_are_flagged_wherever_people_are_listed(lab):
+def test_few_poses_are_shown_wherever_people_are_listed_but_need_no_attention(lab):
     save_settings(lab.settings_file, poses_needed=15)
-    for command in (["train"], ["people"], ["roster", "show", "lab"]):
-        assert invoke(lab, *command).count("7/15 poses") == len(STUDENTS)
+    for command in (["people"], ["roster", "show", "lab"]):
+        assert invoke(lab, *command).count("7/15\n") == len(STUDENTS)
+    assert f"{len(STUDENTS)} people have fewer than 15 poses. That needs no action" in invoke(lab, "train")
+    assert not any(person["flag"] for person in invoke(lab, "people", "--json"))
 
 
 @pytest.mark.parametrize("pattern", ["*/samples.sqlite3", "*/*.npz", "*/*.json", "*.json", "../../faces/index.csv"])

@@ -14,6 +14,7 @@ from tui_attend.cli.common import in_workspace, json_option, room_option, yes_op
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.files import write_atomically
 from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import HOW_TO_FILE_LOOSE, loose_files
 from tui_attend.people.names import Student
 from tui_attend.people.photos import UNDO_DAYS, photos_of, restore_photo, trash_photo
 from tui_attend.text import pluralise, printable
@@ -36,8 +37,14 @@ def run_training(workspace: Workspace, class_name: str | None = None) -> Trainin
         return _trainer(workspace).train(workspace.settings(), name, progress=progress)
 
 
+def _loose_advice(training: Training) -> list[str]:
+    loose = len(loose_files(training.problems))
+    return [f"{pluralise(loose, 'file lies', 'files lie')} loose in faces/. {HOW_TO_FILE_LOOSE}"] if loose else []
+
+
 def print_people(training: Training, students: Iterable[Student]) -> None:
-    poses = training.poses | dict.fromkeys(training.barred, "-")  # whose photos are not looked at
+    poses = {person: f"{count}/{training.poses_needed}" for person, count in training.poses.items()}
+    poses |= dict.fromkeys(training.barred, "-")  # whose photos are not looked at
     rows = ((s.id, s.name, poses[s.id], training.flag(s.id)) for s in students)
     output.print_table(("ID", "Name", "Poses", "Needs attention"), rows)
 
@@ -55,6 +62,7 @@ def people(workspace: Workspace, as_json: bool) -> None:
         )
     else:
         print_people(training, everyone)
+    output.remark(*_loose_advice(training))
 
 
 @click.command()
@@ -202,7 +210,12 @@ def train(workspace: Workspace) -> None:
     training = run_training(workspace)
     for problem in training.problems:
         output.echo(f"Passed over {problem.where}: {problem.reason}")
-    output.echo(*training.flags())
+    output.echo(*training.flags(), *_loose_advice(training))
+    if few := sum(0 < poses < training.poses_needed for poses in training.poses.values()):
+        output.echo(
+            f"{pluralise(few, 'person has', 'people have')} fewer than {training.poses_needed} poses. "
+            "That needs no action, unless `tui-attend doctor` says that they are often missed."
+        )
     enrolled = pluralise(sum(map(bool, training.poses.values())), "person", "people")
     output.echo(
         f"Trained on {pluralise(sum(training.poses.values()), 'photo')} of {enrolled}; "

@@ -1,27 +1,24 @@
 """Checks of what the workspace holds."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 
 from tui_attend.backup.catalogue import known_copies
 from tui_attend.doctor.finding import Finding, Level
 from tui_attend.people.directory import read_directory
+from tui_attend.people.folders import HOW_TO_FILE_LOOSE, LOOSE, loose_files
 from tui_attend.people.privacy_log import LOSS, damage_error, salvage_log
 from tui_attend.people.withdrawals import unfinished_erasures
 from tui_attend.privacy.leavers import leavers
-from tui_attend.register.events import Kind
-from tui_attend.register.roll import State
 from tui_attend.register.store import HOW_TO_RESTORE
+from tui_attend.reports.often_missed import RECENT_WEEKS, often_missed
 from tui_attend.service.status import serving
 from tui_attend.service.systemd import unit_path
 from tui_attend.text import pluralise, some_of
 from tui_attend.timetable.file import load_timetable
 from tui_attend.workspace import Workspace
 
-RECENT_DAYS = 42
-FEWEST_MISSES, MISSED_SHARE = 3, 0.25
 BACKUP_DAYS = 30
 
 
@@ -43,7 +40,9 @@ def check_register(workspace: Workspace) -> Iterator[Finding]:
 def check_rosters(workspace: Workspace) -> Iterator[Finding]:
     rosters = (directory := read_directory(workspace)).rosters
     findings = []
-    if stray := [problem.where for problem in directory.face_folders.problems]:
+    if loose := loose_files(directory.face_folders.problems):
+        findings.append(Finding("Rosters", Level.WARNING, f"Nobody owns {some_of(loose)}.", HOW_TO_FILE_LOOSE))
+    if stray := [problem.where for problem in directory.face_folders.problems if problem.reason != LOOSE]:
         remedy = "Name each folder by its person's ID, or delete it: no retention period reaches it."
         findings.append(Finding("Rosters", Level.WARNING, f"Nobody owns {some_of(stray)}.", remedy))
     if not (rosters.classes or rosters.broken or findings):
@@ -72,25 +71,16 @@ def check_timetable(workspace: Workspace) -> Iterator[Finding]:
 
 
 def check_often_missed(workspace: Workspace) -> Iterator[Finding]:
-    """Students whom a person had to mark as there, although the camera was watching and had their photos."""
-    attended, missed = Counter[str](), Counter[str]()
-    with workspace.register() as register:
-        for name in register.class_names():
-            for session in register.sessions(name, date.today() - timedelta(RECENT_DAYS)):
-                roll, events = register.roll(session), register.events(session.number)
-                seen = {event.person for event in events if event.kind is Kind.SEEN}
-                unfair = {event.person for event in events if event.kind in (Kind.EXCLUDED, Kind.STAYING)}
-                if seen and roll.state is State.ENDED and not roll.camera_failed:
-                    there = [line.id for line in roll.lines if line.attended and line.id not in unfair]
-                    attended.update(there)
-                    missed.update(person for person in there if person not in seen)
-    people, findings = read_directory(workspace).current, []
-    for person, times in missed.most_common():
-        if person in people and times >= max(FEWEST_MISSES, MISSED_SHARE * attended[person]):
-            found = f"The camera missed {people[person].name} in {times} of {attended[person]} recent sessions."
-            remedy = f"Add poses from this camera with `tui-attend enroll {person}`."
-            findings.append(Finding("Often missed", Level.WARNING, found, remedy))
-    yield from findings or [Finding("Often missed", Level.OK, f"Nobody, in the last {RECENT_DAYS // 7} weeks.")]
+    findings = [
+        Finding(
+            "Often missed",
+            Level.WARNING,
+            f"The camera missed {each.student.name} in {each.missed} of {each.attended} recent sessions.",
+            f"Add poses from this camera with `tui-attend enroll {each.student.id}`.",
+        )
+        for each in often_missed(workspace)
+    ]
+    yield from findings or [Finding("Often missed", Level.OK, f"Nobody, in the last {RECENT_WEEKS} weeks.")]
 
 
 def check_leavers(workspace: Workspace) -> Iterator[Finding]:

@@ -56,6 +56,11 @@ def find_folders(faces: Path, people: Iterable[Student]) -> FaceFolders:
     return FaceFolders(owners, problems)
 
 
+def loose_files(problems: Iterable[Problem]) -> list[str]:
+    """The files that lie in `faces/` itself, which an import can move to their people."""
+    return [problem.where for problem in problems if problem.reason == LOOSE]
+
+
 def list_files(folder: str | Path) -> dict[str, str]:
     """The stamp of each file in a person's folder and below it, by relative path."""
     files: dict[str, str] = {}

@@ -50,14 +50,12 @@ class Training:
         return self.barred.get(person) or (None if self.poses.get(person) else NO_PHOTOS)
 
     def flag(self, person: str) -> str:
-        """What to show beside this person wherever they are listed. Empty when all is well."""
+        """What to show beside this person wherever they are listed. Empty when all is well: one photo is enough."""
         if why := self.why_unmarkable(person):
             return why
         if alike := self._look_alikes_of.get(person):
             return f"looks like {', '.join(alike)}"
-        if person in self.mixed:
-            return "photos look like two people"
-        return f"{self.poses[person]}/{self.poses_needed} poses" if self.poses[person] < self.poses_needed else ""
+        return "photos look like two people" if person in self.mixed else ""
 
     def flags(self, class_name: str | None = None) -> list[str]:
         """A line for each person who has a flag, in one class or in all."""

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from tui_attend.people.names import Student
+from tui_attend.reports.often_missed import RECENT_WEEKS, OftenMissed
+from tui_attend.text import pluralise
 from tui_attend.tui.base_app import BaseApp
+from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.flows.consent import ask_consent
 from tui_attend.tui.flows.rooms import choose_room
 
@@ -24,6 +27,22 @@ async def enrol_people(app: BaseApp, first: Student, classmates: Sequence[Studen
         if not (agreed and await app.ask(Enrolment(person, following, room))):
             break
     return person
+
+
+async def enrol_often_missed(app: BaseApp, missed: Sequence[OftenMissed]) -> None:
+    """List those whom the camera often misses, and enrol the one that is chosen."""
+    poses = app.state.training.poses if app.state.training else {}
+    options = [
+        Option(
+            each.student,
+            each.student.name,
+            f"missed {each.missed} of {each.attended}, {pluralise(poses.get(each.student.id, 0), 'pose')}",
+        )
+        for each in missed
+    ]
+    about = f"In the last {RECENT_WEEKS} weeks. Choose one to add poses."
+    if student := await app.ask(Choose("Often missed", options, about=about)):
+        await enrol_people(app, student, [each.student for each in missed])
 
 
 def needs_enrolling(app: BaseApp, person: Student) -> bool:

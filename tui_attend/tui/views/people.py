@@ -14,8 +14,9 @@ from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows import privacy, rosters
 from tui_attend.tui.flows.consent import ask_consent
-from tui_attend.tui.flows.enrolling import enrol_people, needs_enrolling
+from tui_attend.tui.flows.enrolling import enrol_often_missed, enrol_people, needs_enrolling
 from tui_attend.tui.flows.leave import add_leave, browse_leave
+from tui_attend.tui.flows.photo_import import import_from, import_photos
 from tui_attend.tui.screens.photo_browser import Photos
 from tui_attend.tui.styles import BOLD, KEY, WARNING, styled
 from tui_attend.tui.views.people_lists import PeopleLists
@@ -78,6 +79,18 @@ class PeopleView(PeopleLists):
         await self.to_people()
         self.people.select(first.id)
         await self.enrol()
+
+    @command("F", "", "List those whom the camera often misses, to enrol them", lambda self: self.often_missed)
+    async def enrol_missed(self) -> None:
+        await enrol_often_missed(self.app, list(self.often_missed.values()))
+
+    @command("I", "photos", "Import a folder or zip of photos", lambda s: s.app.state.rosters.people, _in_classes)
+    async def import_photos(self) -> None:
+        await import_photos(self.app)
+
+    @command("P", "", "Move the photos that lie loose in faces/ to their people", lambda self: self.loose)
+    async def file_loose_photos(self) -> None:
+        await import_from(self.app, None)
 
     @command("enter", "photos", "Look through this person's photos", _person, on_row=True)
     async def photos(self) -> None:

@@ -1,6 +1,7 @@
 """The two lists of the People view."""
 
 from collections import Counter
+from functools import partial
 
 from rich.style import Style
 from rich.text import Text
@@ -8,9 +9,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from tui_attend.people.consent import describe_consent
-from tui_attend.people.folders import Problem
+from tui_attend.people.folders import Problem, loose_files
 from tui_attend.people.names import Student
 from tui_attend.reports.attendance import Tally, attendance_so_far, class_attendance
+from tui_attend.reports.often_missed import OftenMissed, often_missed
 from tui_attend.text import pluralise
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, PLAIN, WARNING, Piece, joined, key_hint, paragraphs, styled
@@ -51,6 +53,10 @@ class PeopleLists(View):
         self.class_list.moved = self._class_chosen
         self.people.moved = self._person_chosen
         self.problems: list[Problem] = []
+        self.loose = 0
+        """How many files lie in `faces/` itself."""
+        self.often_missed: dict[str, OftenMissed] = {}
+        self._counting_misses = Loader[list[OftenMissed]](self, self._show_misses)
         self._unusable: dict[str | None, int] = {}
         self._tallies: dict[str, Tally] = {}
         self._tallying = Loader[dict[str, Tally]](self, self._show_tallies)
@@ -71,6 +77,8 @@ class PeopleLists(View):
     def show(self) -> None:
         state = self.app.state
         self.problems = state.training.problems if state.training else []
+        self.loose = len(loose_files(self.problems))
+        self._counting_misses.want(self._marks, partial(often_missed, self.app.workspace))
         self._unusable = Counter(problem.person for problem in self.problems)
         self.class_list.set_rows([EVERYONE, *sorted({*state.rosters.classes, *state.rosters.broken}), *self.archived])
         self._show_class()
@@ -79,9 +87,15 @@ class PeopleLists(View):
         if (person := self.people.current) and self.people.has_focus:
             consent = describe_consent(self.app.state.consents.get(person.id))
             return joined((self._problem(person), WARNING), str(self._tallies.get(person.id, "")), (consent, DIM))
+        if self.loose:
+            some = pluralise(self.loose, "file lies", "files lie")
+            return styled((f"{some} loose in faces/. ", WARNING)) + key_hint("P", "moves photos to their people.")
         if self.problems:
             some = pluralise(len(self.problems), "file or folder was", "files or folders were")
             return styled((f"{some} passed over. ", WARNING)) + key_hint("p", "lists them.")
+        if self.often_missed:
+            some = pluralise(len(self.often_missed), "student")
+            return styled((f"The camera often misses {some}. ", WARNING)) + key_hint("F", "lists them, to enrol.")
         return Text()
 
     def on_descendant_focus(self) -> None:
@@ -119,9 +133,18 @@ class PeopleLists(View):
                 return attendance_so_far(workspace)
             return {student.id: student.tally for student in class_attendance(workspace, name).students}
 
-        # A running session changes the figures with every mark, and they can wait until it ends.
-        running = [room.live.session for room in self.app.rooms if room.live]
-        self._tallying.want((name, running or state.revision), tally)
+        self._tallying.want((name, self._marks), tally)
+
+    @property
+    def _marks(self) -> object:
+        """Changes when the marks do. A running session changes them all the time, so figures wait until it ends."""
+        return [room.live.session for room in self.app.rooms if room.live] or self.app.state.revision
+
+    def _show_misses(self, missed: list[OftenMissed]) -> None:
+        self.often_missed = {each.student.id: each for each in missed}
+        self.people.refresh()
+        self._describe()
+        self.app.home.show_keys()
 
     def _show_tallies(self, tallies: dict[str, Tally]) -> None:
         self._tallies = tallies
@@ -131,7 +154,7 @@ class PeopleLists(View):
         if (person := self.people.current) and self.people.has_focus:
             self._about.set(joined((person.name, BOLD), person.id, ", ".join(self.classes_of(person))))
         else:
-            flagged = sum(bool(self.app.state.flag(each.id)) for each in self.people.rows)
+            flagged = sum(bool(self._flag(each)) for each in self.people.rows)
             attention = pluralise(flagged, "needs attention", "need attention") if flagged else ""
             self._about.set(joined(pluralise(len(self.people.rows), "person", "people"), (attention, WARNING)))
 
@@ -146,7 +169,13 @@ class PeopleLists(View):
 
     def _problem(self, person: Student) -> str:
         unusable = pluralise(number, "unusable photo") if (number := self._unusable.get(person.id)) else ""
-        return ", ".join(filter(None, (self.app.state.flag(person.id), unusable)))
+        return ", ".join(filter(None, (self._flag(person), unusable)))
+
+    def _flag(self, person: Student) -> str:
+        """What needs attention. Few poses do only if the camera often misses the person."""
+        training = self.app.state.training
+        has_few = training and training.poses.get(person.id, 0) < training.poses_needed
+        return self.app.state.flag(person.id) or ("often missed" if has_few and person.id in self.often_missed else "")
 
     def _class_cell(self, name: str) -> Piece:
         style = BAD if name in self.app.state.rosters.broken else DIM if name in self.archived else PLAIN
@@ -168,7 +197,10 @@ class PeopleLists(View):
         if person.id in training.barred:  # their photos are not looked at, and 0 would say that none are held
             return "-", DIM
         poses = training.poses[person.id]
-        return f"{poses}/{training.poses_needed}", GOOD if poses >= training.poses_needed else WARNING
+        return (
+            f"{poses}/{training.poses_needed}",
+            GOOD if poses >= training.poses_needed else PLAIN if poses else WARNING,
+        )
 
     def _consent_cell(self, person: Student) -> Piece:
         consent = self.app.state.consents.get(person.id)
