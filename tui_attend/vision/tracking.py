@@ -13,6 +13,8 @@ RESTING = 0.15  # face widths a second; a slower face is followed less often
 # Seconds between follows of a face that moves, one that only stirs, and one that does neither.
 STRIDE, REST, STILL = 0.35, 2.0, 5.0
 JUMP = 0.3  # of a face's width
+RESIZED = 1.5  # a face this many times taller or shorter than a moment ago is somebody else's
+DASH = 1.6  # face widths that a quick walker covers between two frames
 MOST_FOLLOWS = 24  # in one frame
 
 
@@ -58,13 +60,24 @@ class Track:
         ahead = 0.0 if self.misses else min(at - self.seen, 0.5)
         return self.velocity[0] * ahead, self.velocity[1] * ahead
 
+    def fits(self, face: Face, at: float) -> bool:
+        """Whether the face is of a size that this one could have by now."""
+        return at - self.seen > PATIENCE or 1 / RESIZED < face.box.height / self.face.box.height < RESIZED
+
+    def could_reach(self, face: Face, at: float) -> bool:
+        """Whether a face that a search found could be this lost one: in its place, or just now outrunning a follow."""
+        box = self.face.box
+        dashed = self.lost == at and math.dist(box.centre, face.box.centre) < DASH * box.width
+        return self.fits(face, at) and (dashed or box.grown(1.5).overlap(face.box) > 0.3)
+
     def found(self, face: Face, at: float) -> None:
         (x, y), (old_x, old_y) = face.box.centre, self.face.box.centre
         course = self.course(at)
         strayed = math.dist((x, y), course.centre) > JUMP * course.width
         self.jumped = strayed or abs(math.log(face.box.width / course.width)) > JUMP
         elapsed = max(at - self.seen, 1e-3)
-        self.velocity = (0.0, 0.0) if self.misses else ((x - old_x) / elapsed, (y - old_y) / elapsed)
+        away = self.misses and self.lost < at
+        self.velocity = (0.0, 0.0) if away else ((x - old_x) / elapsed, (y - old_y) / elapsed)
         self.returned = bool(self.misses)
         self.face, self.seen, self.misses, self.stirred = face, at, 0, False
 
@@ -98,7 +111,7 @@ class Tracker:
         # Those in view come first, so that a lost track cannot take over a face that passes its place.
         for track in sorted(due, key=lambda track: (track.misses, track.seen))[:MOST_FOLLOWS]:
             face = self._engine.detector.follow(image, track.expected(at))
-            if face and not self._taken(face, at, track):
+            if face and track.fits(face, at) and not self._taken(face, at, track):
                 track.found(face, at)
             else:
                 track.lost = track.lost if track.misses else at
@@ -111,9 +124,8 @@ class Tracker:
         face = self._engine.detector.follow(image, rough)
         if face is None or self._taken(face, at):
             return
-        near = [track for track in self.tracks if track.misses and track.face.box.grown(1.5).overlap(face.box) > 0.3]
-        if near:
-            max(near, key=lambda track: track.face.box.overlap(face.box)).found(face, at)
+        if near := [track for track in self.tracks if track.misses and track.could_reach(face, at)]:
+            min(near, key=lambda track: (-track.seen, math.dist(track.face.box.centre, face.box.centre))).found(face, at)
         else:
             self.tracks.append(Track(face, at))
 
