@@ -127,6 +127,8 @@ class QualityLimits:
 
     width: tuple[float, float] = (16, 48)
     """Of the face, in pixels. Nothing narrower is searched for."""
+    nearest: float = 0
+    """From the second of those widths up to this one, a look counts for ever more beside the others at its face."""
     confidence: tuple[float, float] = (0.0, 0.5)
     turn: tuple[float, float] = (1.0, 0.3)
     """How far the nose is to one side, in distances between the eyes. Needs landmarks."""

@@ -28,13 +28,22 @@ class Observation:
     """When the face came into view."""
     clarity: float
     """The part of the quality that is detail, as against pose."""
+    nearness: float = 1.0
+    """How many times a distant look this one counts in the mean."""
 
     @classmethod
     def of(
-        cls, engine: Engine, gallery: Gallery, description: Vector, quality: float, since: float, clarity: float = 1.0
+        cls,
+        engine: Engine,
+        gallery: Gallery,
+        description: Vector,
+        quality: float,
+        since: float,
+        clarity: float = 1.0,
+        nearness: float = 1.0,
     ) -> "Observation":
         embedding = gallery.embed(engine, description)
-        return cls(description, embedding, gallery.match(engine, embedding), quality, since, clarity)
+        return cls(description, embedding, gallery.match(engine, embedding), quality, since, clarity, nearness)
 
 
 class Evidence:
@@ -63,7 +72,9 @@ class Evidence:
         if self.looks:
             self._weigh(
                 [
-                    Observation.of(self._engine, gallery, old.description, old.quality, old.since, old.clarity)
+                    Observation.of(
+                        self._engine, gallery, old.description, old.quality, old.since, old.clarity, old.nearness
+                    )
                     for old in self.looks
                 ]
             )
@@ -176,4 +187,4 @@ def _worth(looks: list[Observation]) -> Vector:
     """Each look's quality, shared with the looks that repeat it: ten of one pose say little more than one."""
     embeddings = np.stack([look.embedding for look in looks])
     repeats = (np.maximum(embeddings @ embeddings.T, 0) ** REPEATING).sum(1)
-    return np.asarray([look.quality for look in looks] / np.maximum(repeats, 1), np.float32)
+    return np.asarray([look.quality * look.nearness for look in looks] / np.maximum(repeats, 1), np.float32)

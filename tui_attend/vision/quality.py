@@ -29,6 +29,11 @@ def clarity(quality_limits: QualityLimits, face: Face, crop: Image) -> float:
     return min(_ramp(face.box.width, quality_limits.width), _ramp(sharpness(crop), quality_limits.sharpness))
 
 
+def nearness(quality_limits: QualityLimits, face: Face) -> float:
+    """From 1 up. As someone walks up to the camera, the first small looks must not outweigh the last large ones."""
+    return max(1.0, min(face.box.width, quality_limits.nearest) / quality_limits.width[1]) ** 2
+
+
 def turn(face: Face) -> float:
     """How far the nose lies to one side of the face's midline, in distances between the eyes."""
     if face.landmarks is None:

@@ -11,7 +11,7 @@ from tui_attend.vision.faces import Face, Image, Vector
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.liveness import has_colour
 from tui_attend.vision.motion import CELL
-from tui_attend.vision.quality import USABLE, appearance, clarity, quality
+from tui_attend.vision.quality import USABLE, appearance, clarity, nearness, quality
 from tui_attend.vision.scenery import Scenery, SceneryFrame
 from tui_attend.vision.sightings import FaceInView, Recognised, Sighting, review_crop
 from tui_attend.vision.tracking import Track, Tracker
@@ -173,7 +173,8 @@ class Recogniser:
         engine, track, visit = self._engine, chance.track, self._visits[chance.track]
         description = engine.descriptor.describe(chance.crop)
         detail = clarity(engine.quality_limits, track.face, chance.crop)
-        look = Observation.of(engine, self._gallery, description, chance.quality, visit.since, detail)
+        near = nearness(engine.quality_limits, track.face)
+        look = Observation.of(engine, self._gallery, description, chance.quality, visit.since, detail, near)
         sightings = []
         # A named track that left its course may have passed to somebody else, who would then cast no doubt.
         if visit.evidence.contradicts(look, broken=visit.broken or (visit.jolted and visit.person is not None)):

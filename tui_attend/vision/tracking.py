@@ -125,7 +125,9 @@ class Tracker:
         if face is None or self._taken(face, at):
             return
         if near := [track for track in self.tracks if track.misses and track.could_reach(face, at)]:
-            min(near, key=lambda track: (-track.seen, math.dist(track.face.box.centre, face.box.centre))).found(face, at)
+            min(near, key=lambda track: (-track.seen, math.dist(track.face.box.centre, face.box.centre))).found(
+                face, at
+            )
         else:
             self.tracks.append(Track(face, at))
 

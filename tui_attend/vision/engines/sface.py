@@ -39,7 +39,9 @@ THRESHOLDS = Thresholds(
     outscored=0.25,
     same_person=0.45,
 )
-QUALITY_LIMITS = QualityLimits(width=(11, 30), confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3))
+QUALITY_LIMITS = QualityLimits(
+    width=(11, 30), nearest=70, confidence=(0.78, 0.88), turn=(1.2, 0.4), sharpness=(0.19, 0.3)
+)
 DIM, WELL_LIT = 50, 120  # mean grey levels of a face
 ONE_PERSON = 0.45  # two photos that agree this well show one person; strangers often reach 0.3
 # Where at least FEWEST_FOLDERS show that one person's photos agree little, less is asked, down to a floor.
