@@ -117,7 +117,7 @@ def test_pauses_and_camera_faults_are_recorded_and_outlived(lab, camera):
     eventually(lambda: client.status(lab).trouble == "too dark")
     camera.stalled = True
     eventually(lambda: client.status(lab).trouble == "no picture")
-    camera.show(None)
+    camera.show("006")
     camera.stalled = False
     arrives(lab, camera, "006")
     invoke(lab, "session", "stop")
