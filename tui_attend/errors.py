@@ -31,6 +31,11 @@ def explain(error: BaseException) -> AttendError:
     """Any failure as a cause and a remedy."""
     if isinstance(error, AttendError):
         return error
+    if isinstance(error, AttributeError) and getattr(error.obj, "__name__", "") == "cv2":
+        return AttendError(
+            f"This OpenCV has no {error.name}: another package, such as opencv-python, has overwritten tui-attend's.",
+            how_to_install("--force-reinstall", "--no-deps", "opencv-contrib-python-headless>=5.1,<6"),
+        )
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
         remedy = _REMEDIES.get(error.errno, "Check the path and the disk, then try again.")

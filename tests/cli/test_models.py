@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.certificates import make_certificate, needs_openssl, serving_tls
 from tests.support import MODELS, attend, invoke, needs_models
 from tui_attend.errors import AttendError
 from tui_attend.vision import models
@@ -21,13 +22,14 @@ def fresh(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def hub(monkeypatch):
+def hub(monkeypatch, request, tmp_path):
     """Redirects to the content, as Hugging Face does."""
-    state, done = SimpleNamespace(files={}, asked=[], silent=False), threading.Event()
+    state, done = SimpleNamespace(files={}, asked=[], silent=False, delay=0), threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.asked.append(self.path)
+            done.wait(state.delay)
             if state.silent:
                 done.wait()
             elif self.path in state.files:
@@ -45,8 +47,12 @@ def hub(monkeypatch):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if (scheme := getattr(request, "param", "http")) == "https":
+            server.socket = serving_tls(make_certificate(tmp_path / "filter", "Filter")).wrap_socket(
+                server.socket, True
+            )
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_ENDPOINT", f"{scheme}://127.0.0.1:{server.server_port}")
         yield state
         done.set()
         server.shutdown()
@@ -100,6 +106,24 @@ def test_a_silent_hub_is_given_up_on(fresh, hub, monkeypatch):
     monkeypatch.setattr(models, "STALL", 0.2)
     invoke(fresh, "init")
     assert fresh.settings().engine == "lbph"
+
+
+@needs_openssl
+@pytest.mark.parametrize("hub", ["https"], indirect=True)
+def test_the_right_file_is_taken_through_tls_inspection_and_no_other(fresh, hub, small_model):
+    hub.files = {small_model[0]: small_model[1][::-1]}
+    with pytest.raises(AttendError, match="SHA-256"):
+        invoke(fresh, "models")
+    hub.files = dict([small_model])
+    invoke(fresh, "models")
+    assert not models.missing_models()
+
+
+@pytest.mark.slow
+def test_each_hop_has_its_own_time_to_answer(fresh, hub, small_model):
+    hub.files, hub.delay = dict([small_model]), 0.55 * models.STALL
+    invoke(fresh, "models")
+    assert not models.missing_models()
 
 
 def test_an_offline_pc_installs_from_a_folder(fresh, hub, small_model, tmp_path):

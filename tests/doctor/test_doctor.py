@@ -1,6 +1,8 @@
 import os
 import shutil
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,6 +12,7 @@ from tests.support import attend, enrolment_photos, invoke, past_session
 from tui_attend.doctor import camera as camera_checks
 from tui_attend.doctor import machine, records
 from tui_attend.doctor.examine import examine
+from tui_attend.service.status import only_server
 from tui_attend.settings import save_settings
 from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.sources.address import Address
@@ -75,15 +78,29 @@ def test_a_missing_busy_or_forbidden_camera_is_told_from_each_other(lab, camera,
     assert "usermod -aG video" in told(os.devnull)
 
 
-def test_a_camera_that_is_only_lent_to_a_login_would_fail_the_service(tmp_path, monkeypatch):
+def test_a_camera_that_is_only_lent_to_a_login_would_fail_the_service(workspace, tmp_path, monkeypatch):
     (device := tmp_path / "video0").touch(0o660)
     address, group = Address("camera", str(device)), device.stat().st_gid
     monkeypatch.setattr(os, "geteuid", lambda: device.stat().st_uid + 1)
     monkeypatch.setattr(os, "getegid", lambda: group + 1)
     monkeypatch.setattr(os, "getgroups", list)
-    assert "usermod -aG video" in only(camera_checks.check_access(address))
+    assert "usermod -aG video" in only(camera_checks.check_access(workspace, address))
     monkeypatch.setattr(os, "getgroups", lambda: [group])
-    assert not list(camera_checks.check_access(address))
+    assert not list(camera_checks.check_access(workspace, address))
+
+
+def test_a_running_service_is_judged_by_its_own_groups(workspace, monkeypatch):
+    """This process is the service, and the shell seems to have joined one more group."""
+    own, joined = os.getegid(), max(os.getegid(), *os.getgroups(), 0) + 1
+    device = SimpleNamespace(st_uid=0, st_gid=joined, st_mode=0o660)
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    monkeypatch.setattr(os, "getgroups", lambda: [joined])
+    address, real_stat = Address("camera", "/dev/video9"), Path.stat
+    monkeypatch.setattr(Path, "stat", lambda p, **how: device if p.name == "video9" else real_stat(p, **how))
+    with only_server(workspace):
+        assert "problem: The service may not use" in only(camera_checks.check_access(workspace, address))
+        device.st_gid = own
+        assert not list(camera_checks.check_access(workspace, address))
 
 
 @pytest.mark.slow

@@ -1,8 +1,6 @@
 """Cameras as schools have them: certificates, passwords and slow key frames, on loopback."""
 
-import shutil
 import socketserver
-import ssl
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -10,34 +8,27 @@ from contextlib import contextmanager
 import pytest
 
 from tests.cameras import HttpCamera
+from tests.certificates import make_certificate, needs_openssl, serving_tls
 from tests.faults.servers import RtspCamera, needs_rtsp
-from tests.support import eventually
+from tests.support import attend, eventually
+from tests.tui.driving import running
 from tui_attend.errors import AttendError
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.certificates import fetch_certificate, pin_certificate
 from tui_attend.vision.sources.health import HealthMonitor
 from tui_attend.vision.sources.opening import open_source
 
-needs_openssl = pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 SCHEMES = ["https", pytest.param("rtsps", marks=[pytest.mark.slow, needs_rtsp])]
 
 
 @pytest.fixture(autouse=True)
 def _nothing_trusted(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-
-
-def make_certificate(path, name, *more):
-    files = path.with_suffix(".pem"), path.with_suffix(".key")
-    words = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}".split()
-    subprocess.run([*words, "-out", files[0], "-keyout", files[1], *more], check=True, capture_output=True)
-    return files
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 @contextmanager
 def encrypted_camera(scheme, certificate):
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(*certificate)
+    tls = serving_tls(certificate)
     folder = certificate[0].with_suffix("")
     with HttpCamera(tls) if scheme == "https" else RtspCamera(folder, certificate=certificate) as camera:
         if scheme == "rtsps":
@@ -78,6 +69,32 @@ def test_a_cameras_own_certificate_works_once_trusted_and_no_other_does(tmp_path
         pin_certificate(address, other)
         with pytest.raises(AttendError, match="not the one that was trusted"):
             first_picture(address)
+
+
+@needs_openssl
+def test_the_command_shows_the_fingerprint_and_trusts_only_when_told(workspace, tmp_path):
+    own = make_certificate(tmp_path / "own", "IPC")
+    printed = subprocess.check_output(
+        ["openssl", "x509", "-in", own[0], "-noout", "-fingerprint", "-sha256"], text=True
+    )
+    with encrypted_camera("https", own) as address:
+        asked = attend(workspace, "trust", address.origin, check=False)
+        assert (asked.returncode, printed.partition("=")[2] in asked.stderr, "--yes" in asked.stderr) == (1, True, True)
+        attend(workspace, "trust", address.origin, "--yes")
+        assert first_picture(address).shape == (480, 640, 3)
+        assert "trusted already" in attend(workspace, "trust", address.origin).stdout
+    assert "No certificate came" in attend(workspace, "trust", address.origin, check=False).stderr
+
+
+@needs_openssl
+async def test_the_app_offers_to_trust_the_camera_that_is_chosen(lab, tmp_path):
+    with encrypted_camera("https", make_certificate(tmp_path / "own", "IPC")) as address:
+        async with running(lab) as admin:
+            await admin.press("v", "G", "enter")
+            await admin.fill(address.target)
+            await admin.sees("Trust this camera?", "IPC")
+            await admin.press("y")
+            await admin.sees("640x480", "camera ok")
 
 
 @contextmanager

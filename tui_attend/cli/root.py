@@ -8,7 +8,7 @@ import click
 from tui_attend.workspace import Workspace
 
 SECTIONS = {
-    "Set up": {"setup": "demo init models cameras settings", "evaluate": "evaluate", "completion": "completion"},
+    "Set up": {"setup": "demo init models cameras trust settings", "evaluate": "evaluate", "completion": "completion"},
     "People": {"classes": "class", "rosters": "roster new-year", "faces": "people enroll photos train identify"},
     "Attendance": {
         "sessions": "session status",

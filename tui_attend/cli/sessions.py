@@ -30,7 +30,7 @@ from tui_attend.workspace import Workspace
 source_option = click.option(
     "--source",
     metavar="SOURCE",
-    help="A camera's number or device path, an RTSP or HTTP address, a video file or a folder of photos. "
+    help="A camera's number or device path, an RTSP, HTTP or ssh address, a video file or a folder of photos. "
     "Default: the room's camera, or the `source` setting, which also keeps a camera's password off the command line.",
 )
 at_option = click.option(

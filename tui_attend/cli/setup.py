@@ -6,14 +6,16 @@ from pathlib import Path
 import click
 
 from tui_attend.actions import sessions
+from tui_attend.actions.cameras import offer_trust
 from tui_attend.actions.corrections import find_session, read_roll
 from tui_attend.actions.reports import day_path
 from tui_attend.actions.setup import EngineChoice, change_setting, set_up, shown_setting, switch_to_sface
 from tui_attend.cli import output
-from tui_attend.cli.common import in_workspace
+from tui_attend.cli.common import in_workspace, make_sure, yes_option
 from tui_attend.settings import FIELDS
 from tui_attend.vision.engine_specs import ENGINES
 from tui_attend.vision.models import models_folder
+from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.cameras import plugged_in
 from tui_attend.workspace import Workspace
 
@@ -112,7 +114,25 @@ def cameras() -> None:
         output.print_table(("Source", "Camera"), found)
         output.remark("`tui-attend settings source SOURCE` chooses one.")
     else:
-        output.remark("No USB camera is plugged in. A network camera goes by its rtsp:// or http:// address.")
+        output.remark("No USB camera is plugged in. A network camera goes by its rtsp://, http:// or ssh:// address.")
+
+
+@click.command()
+@click.argument("source", metavar="ADDRESS")
+@yes_option
+def trust(source: str, yes: bool) -> None:
+    """Trust a camera's own certificate.
+
+    ADDRESS is its https:// or rtsps:// address, which needs no password here.
+    """
+    address = Address.parse(source)
+    if offer := offer_trust(address):
+        output.remark(*offer.about.splitlines())
+        make_sure("Trust it?", yes)
+        offer.accept()
+        output.echo(f"{address.origin} is trusted for as long as it shows this certificate.")
+    else:
+        output.echo(f"{address.origin} is trusted already.")
 
 
 @click.command()

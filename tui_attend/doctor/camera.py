@@ -1,6 +1,7 @@
 """Checks of the camera and of what it shows. No picture is kept, and nobody is matched."""
 
 import os
+import re
 import stat
 import time
 from collections import deque
@@ -14,6 +15,7 @@ import numpy as np
 from tui_attend.doctor.finding import Finding, Level
 from tui_attend.errors import AttendError
 from tui_attend.rooms import resolve_camera
+from tui_attend.service.status import serving
 from tui_attend.session import client
 from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.session.viewfinder import rotation_finder
@@ -74,7 +76,7 @@ def check_camera(workspace: Workspace, source: str | None = None, room: str = ""
             rotation = memory.rotation()
         with closing(_from_source(address, rotation)) as taken:
             pictures, turn = _gather(taken, None if address.kind == "photos" else finder)
-        yield from check_access(address)
+        yield from check_access(workspace, address)
     if not pictures:
         raise AttendError(f"{label} gives no picture.", "Try again in a moment, then check its cable or network.")
     pictures = [rotated(picture, turn) for picture in pictures]
@@ -95,15 +97,30 @@ def check_camera(workspace: Workspace, source: str | None = None, room: str = ""
         yield from _judge(load_engine(settings.engine, models_folder()), pictures)
 
 
-def check_access(address: Address) -> Iterator[Finding]:
-    """Warn if the camera works only for someone logged in at the PC, as logind arranges. The service is not."""
+def check_access(workspace: Workspace, address: Address) -> Iterator[Finding]:
+    """Check that the service may use a camera that works here.
+
+    logind lends a camera to whoever is logged in at the PC, and a running service keeps the groups that it began with.
+    """
     if address.kind != "camera":
         return
     device = Path(address.target).stat()
-    in_its_group = device.st_gid in (os.getegid(), *os.getgroups())
-    if not (in_its_group or os.geteuid() in (0, device.st_uid) or device.st_mode & stat.S_IWOTH):
+    if os.geteuid() in (0, device.st_uid) or device.st_mode & stat.S_IWOTH:
+        return
+    if device.st_gid not in (os.getegid(), *os.getgroups()):
         found = f"You may use {address.label} only while you are logged in at this PC."
         yield Finding("Camera", Level.WARNING, found, HOW_TO_JOIN_VIDEO)
+    elif (service := serving(workspace)) and (groups := _groups_of(service.process)) and device.st_gid not in groups:
+        found = f"The service may not use {address.label}: it began before you joined the camera's group."
+        yield Finding("Camera", Level.PROBLEM, found, "Restart the PC.")
+
+
+def _groups_of(process: int) -> set[int]:
+    """Empty if it has ended."""
+    with suppress(OSError):
+        lines = re.findall(r"(?m)^(?:Gid|Groups):(.*)", Path(f"/proc/{process}/status").read_text(errors="replace"))
+        return set(map(int, " ".join(lines).split()))
+    return set()
 
 
 def _gather(pictures: Iterator[Image], finder: RotationFinder | None) -> tuple[list[Image], int]:

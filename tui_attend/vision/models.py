@@ -4,13 +4,14 @@ import os
 import threading
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from tui_attend.errors import AttendError
 from tui_attend.files import SHARED_FILE, write_atomically
 from tui_attend.progress import Progress
 from tui_attend.vision.engine_specs import ENGINES, MINIFASNET, SFACE, YUNET, ModelFile, require_engine
 
-STALL = 6.0
+STALL = 10.0
 """Seconds of silence from the hub before giving up."""
 HOW_TO_GET_THEM = "Run `tui-attend models` when online, or `tui-attend models --from DIR` with a copy of the files."
 
@@ -73,7 +74,7 @@ def download_models(progress: Progress) -> None:
     total, done = sum(file.size for file in missing), 0
     for file in missing:
         content = bytearray()
-        chunks: SimpleQueue[bytes | Exception] = SimpleQueue()
+        chunks: SimpleQueue[bytes | Exception | None] = SimpleQueue()
         # On a thread, because a name look-up on a dead network ignores every time-out.
         threading.Thread(target=_fetch, args=(file, chunks), daemon=True).start()
         while chunk := _next_chunk(file, chunks):
@@ -85,12 +86,22 @@ def download_models(progress: Progress) -> None:
         done += file.size
 
 
-def _fetch(file: ModelFile, chunks: SimpleQueue[bytes | Exception]) -> None:
+def _fetch(file: ModelFile, chunks: SimpleQueue[bytes | Exception | None]) -> None:
+    import ssl
     import urllib.request
 
+    class Redirects(urllib.request.HTTPRedirectHandler):
+        def redirect_request(self, *request: Any) -> urllib.request.Request | None:
+            chunks.put(None)
+            return super().redirect_request(*request)
+
+    # Schools inspect TLS with certificates that Python rejects. Nothing private is sent, and the hashes are pinned.
+    tls = ssl.create_default_context()
+    tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+    opener = urllib.request.build_opener(Redirects, urllib.request.HTTPSHandler(context=tls))
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     try:
-        with urllib.request.urlopen(f"{hub}/{file.repository}/resolve/main/{file.name}", timeout=STALL) as response:
+        with opener.open(f"{hub}/{file.repository}/resolve/main/{file.name}", timeout=STALL) as response:
             received = 0
             while received <= file.size and (chunk := response.read1(1 << 16)):
                 received += len(chunk)
@@ -100,9 +111,10 @@ def _fetch(file: ModelFile, chunks: SimpleQueue[bytes | Exception]) -> None:
         chunks.put(error)
 
 
-def _next_chunk(file: ModelFile, chunks: SimpleQueue[bytes | Exception]) -> bytes:
+def _next_chunk(file: ModelFile, chunks: SimpleQueue[bytes | Exception | None]) -> bytes:
     try:
-        chunk = chunks.get(timeout=STALL)
+        while (chunk := chunks.get(timeout=STALL)) is None:
+            pass  # a redirect, which is an answer
     except Empty:
         chunk = TimeoutError("no answer")
     if isinstance(chunk, Exception):

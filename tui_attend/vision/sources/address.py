@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from tui_attend.errors import AttendError
+from tui_attend.vision.sources.cameras import colour_device
 
 _KINDS = "a camera's number or device path, an rtsp://, http:// or ssh:// address, a video file or a folder of photos"
 _UP_TO_A_PARAMETER = re.compile(r"(^|@)(\[[\w:]+\]|[\w.-]+)(:\d+)?/([^@]*[/?&])?\w+=")
@@ -94,7 +95,7 @@ class Address:
     @property
     def identity(self) -> str:
         """The same for every way of naming one camera."""
-        return str(Path(self.target).resolve()) if self.kind == "camera" else _split(self.target)[2]
+        return str(colour_device(Path(self.target))) if self.kind == "camera" else _split(self.target)[2]
 
     @property
     def key(self) -> str:

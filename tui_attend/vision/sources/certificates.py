@@ -110,4 +110,4 @@ def _pin_file(address: Address) -> Path:
     import platformdirs
 
     host, port = address.endpoint
-    return platformdirs.user_config_path("tui-attend") / "certificates" / f"{quote(host, safe='')}-{port}.pem"
+    return platformdirs.user_data_path("tui-attend") / "certificates" / f"{quote(host, safe='')}-{port}.pem"

@@ -10,6 +10,7 @@ import cv2
 
 from tui_attend.errors import AttendError
 from tui_attend.vision.faces import Image
+from tui_attend.vision.sources.cameras import colour_device
 from tui_attend.vision.sources.decoding import Picture
 
 USB_SIZE = (1280, 720)
@@ -19,7 +20,7 @@ HOW_TO_JOIN_VIDEO = "Run `sudo usermod -aG video $USER`, then restart the PC."
 
 def usb_pictures(device: str) -> Generator[Picture, None, None]:
     """Pictures until the camera fails, which raises AttendError. Each can be converted only until the next."""
-    capture = cv2.VideoCapture(device, cv2.CAP_V4L2)
+    capture = cv2.VideoCapture(str(colour_device(Path(device))), cv2.CAP_V4L2)
     try:
         with suppress(cv2.error):  # a corrupt frame is a failure like any other
             # Uncompressed 720p fills USB 2 at about 10 frames a second. A camera without these modes picks its nearest.
