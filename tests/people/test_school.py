@@ -160,7 +160,7 @@ def test_removing_many_asks_and_a_missing_class_is_left_alone(workspace):
 
 def test_a_teacher_who_was_set_by_hand_holds_until_the_export_names_another(workspace):
     imported(workspace, ROWS)
-    invoke(workspace, "class", "set", "7a-ma1", "--email", "home@example.org")
+    invoke(workspace, "class", "set", "7a/ma1", "--email", "home@example.org")
     with pytest.raises(AttendError, match="not an e-mail address"):
         invoke(workspace, "class", "set", "7a-ma1", "--email", "a@example.org\nBcc: b@example.org")
     for export, address in ((ROWS, "home@example.org"), (ROWS.replace("Mr Roy,roy@example.edu", "Dr Oh,"), "")):

@@ -47,6 +47,8 @@ async def test_first_run_with_no_models(tmp_path, monkeypatch, camera):
         await admin.fill("Ann Ash", "1")
         await admin.fill("Ben Birch", "2")
         await admin.press("escape")
+        await admin.sees("Must consent be recorded")
+        await admin.press("enter")
         await admin.sees("Enrol faces now?")
         await admin.press("enter")
         for person, subject in [("1", "005"), ("2", "010")]:

@@ -11,6 +11,7 @@ from tui_attend.files import stamp
 from tui_attend.people.directory import read_directory
 from tui_attend.people.rosters.folder import Rosters, archived_rosters
 from tui_attend.register.events import Consent
+from tui_attend.register.records import DETAILS_SAVED, ClassRecord, PersonRecord
 from tui_attend.register.roll import Roll
 from tui_attend.register.store import Register, Revision
 from tui_attend.reports.disputes import Dispute, open_disputes
@@ -29,6 +30,8 @@ class AppState:
     """False until the workspace has been read."""
     settings: Settings = field(default_factory=Settings)
     rosters: Rosters = field(default_factory=lambda: Rosters({}, {}))
+    records: dict[str, PersonRecord] = field(default_factory=dict)
+    class_records: dict[str, ClassRecord] = field(default_factory=dict)
     archived: list[str] = field(default_factory=list)
     training: Training | None = None
     revision: Revision = Revision(-1, -1, -1)  # noqa: RUF009
@@ -50,7 +53,7 @@ class StateReader:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._turn = threading.Lock()
-        self._roster_files: object = None
+        self._rosters_version: object = None
         self._revision: Revision | None = None
         self._roll_room: str | None = None
         self._queued_up_to: int | None = None
@@ -104,13 +107,21 @@ class StateReader:
 
     def _rosters(self) -> dict[str, object]:
         files = {path.name: stamp(path.lstat()) for path in self._workspace.rosters.glob("[!.]*")}
-        if files == self._roster_files:
+        with self._workspace.register() as register:
+            version = files, register.fact(DETAILS_SAVED)
+        if version == self._rosters_version:
             return {}
         sync_classes(self._workspace)
-        rosters, self._roster_files = read_directory(self._workspace).rosters, files
+        directory = read_directory(self._workspace)
+        rosters, self._rosters_version = directory.rosters, version
         if rosters.files.keys() != self.state.rosters.files.keys():  # perhaps a class was renamed
             self._revision = self._queued_up_to = None
-        return {"rosters": rosters, "archived": list(archived_rosters(self._workspace))}
+        return {
+            "rosters": rosters,
+            "records": directory.records,
+            "class_records": directory.class_records,
+            "archived": list(archived_rosters(self._workspace)),
+        }
 
     def _register(self) -> dict[str, object]:
         state = self.state

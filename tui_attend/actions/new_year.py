@@ -15,6 +15,7 @@ from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.progress import Progress
 from tui_attend.reports.publishing import write_term
 from tui_attend.text import pluralise
+from tui_attend.timetable.file import archive_lessons
 from tui_attend.workspace import Workspace
 
 _LAST = "new year"
@@ -73,6 +74,7 @@ def start_new_year(workspace: Workspace, plan: NewYear, progress: Progress) -> S
         register.set_fact(_LAST, run | {"finished": False})
         for done, name in enumerate(ending, len(ending)):
             progress(done, total)
+            archive_lessons(workspace, name)  # first, since a second run would not come back to an archived class
             archive_class(workspace, name)
         result = import_school(workspace, plan.school, lambda done, _: progress(2 * len(ending) + done, total))
         register.set_fact(_LAST, run | {"finished": True})

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import HOW_TO_FILE_LOOSE, loose_files
 from tui_attend.people.names import Student
 from tui_attend.people.photos import UNDO_DAYS, photos_of, restore_photo, trash_photo
+from tui_attend.register.records import PersonRecord
 from tui_attend.text import pluralise, printable
 from tui_attend.training.outcome import Training
 from tui_attend.workspace import Workspace
@@ -42,11 +43,16 @@ def _loose_advice(training: Training) -> list[str]:
     return [f"{pluralise(loose, 'file lies', 'files lie')} loose in faces/. {HOW_TO_FILE_LOOSE}"] if loose else []
 
 
-def print_people(training: Training, students: Iterable[Student]) -> None:
+def print_people(
+    training: Training, students: Iterable[Student], records: Mapping[str, PersonRecord] | None = None
+) -> None:
+    """Print a table, with the tutor groups and addresses if `records` has any."""
     poses = {person: f"{count}/{training.poses_needed}" for person, count in training.poses.items()}
     poses |= dict.fromkeys(training.barred, "-")  # whose photos are not looked at
-    rows = ((s.id, s.name, poses[s.id], training.flag(s.id)) for s in students)
-    output.print_table(("ID", "Name", "Poses", "Needs attention"), rows)
+    more = {id: (record.tutor_group, record.email) for id, record in (records or {}).items()}
+    more = more if any(map(any, more.values())) else {}
+    rows = ((s.id, s.name, *more.get(s.id, ()), poses[s.id], training.flag(s.id)) for s in students)
+    output.print_table(("ID", "Name", *(("Tutor group", "E-mail") if more else ()), "Poses", "Needs attention"), rows)
 
 
 @click.command()
@@ -55,13 +61,15 @@ def print_people(training: Training, students: Iterable[Student]) -> None:
 def people(workspace: Workspace, as_json: bool) -> None:
     """List everyone, with their poses and any problem."""
     training = run_training(workspace)
-    everyone = training.rosters.people.values()
+    everyone, records = training.rosters.people.values(), read_directory(workspace).records
+    details = {s.id: {"tutor_group": records[s.id].tutor_group, "email": records[s.id].email} for s in everyone}
     if as_json:
-        output.print_json(
-            [{"id": s.id, "name": s.name, "poses": training.poses[s.id], "flag": training.flag(s.id)} for s in everyone]
+        rows = (
+            {"id": s.id, "name": s.name, "poses": training.poses[s.id], "flag": training.flag(s.id)} for s in everyone
         )
+        output.print_json([row | more for row, more in zip(rows, details.values(), strict=True)])
     else:
-        print_people(training, everyone)
+        print_people(training, everyone, records)
     output.remark(*_loose_advice(training))
 
 

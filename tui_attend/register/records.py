@@ -4,6 +4,9 @@ import os
 from dataclasses import dataclass, field
 from datetime import date
 
+DETAILS_SAVED = "details saved"
+"""The register's fact: when a teacher, a tutor group or an address last changed, as no roster file shows that."""
+
 
 def new_identity() -> str:
     return os.urandom(16).hex()

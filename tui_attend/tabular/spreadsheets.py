@@ -13,7 +13,7 @@ from tui_attend.files import PRIVATE_FILE, write_atomically
 from tui_attend.tabular.workbook_formats import ods_sheets, xls_sheets, xlsx_sheets
 
 LARGEST_FILE, LARGEST_UNPACKED = 10_000_000, 50_000_000
-MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 20_000, 2_000, 1_200_000
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 100_000, 2_000, 1_200_000
 _MOST_MEMBERS, _MOST_CELL_TAGS, _MOST_OTHER_TAGS = 2_000, 1_500_000, 100_000
 
 Rows = list[list[str]]

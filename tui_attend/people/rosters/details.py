@@ -23,10 +23,12 @@ class DetailColumns:
         halves = [parts[part] for part in ("first", "last") if part in parts]
         self._teachers = [parts["name"]] if "name" in parts and len(halves) < 2 else halves
         self._teacher_emails = [parts["email"]] if "email" in parts else []
-        self.uses = {
+        uses = {
+            "e-mail": [column for column in columns.having(Role.EMAIL) if column not in columns.ids],
             "tutor group": self._groups,
             "teacher": self._teachers + self._teacher_emails,
         }
+        self.uses = {use: [column for column in found if columns.values(column)] for use, found in uses.items()}
 
     def tutor_group(self, row: list[str]) -> str:
         return _text(row, self._groups)

@@ -1,6 +1,5 @@
 """Changing rosters one person or one class at a time."""
 
-from dataclasses import replace
 from datetime import date
 
 from tui_attend.errors import AttendError
@@ -8,6 +7,7 @@ from tui_attend.people.names import LONGEST_NAME, Student, checked_new_class_nam
 from tui_attend.people.rosters.details import ADDRESS
 from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
+from tui_attend.people.rosters.rows import Teacher
 from tui_attend.register.events import Status
 from tui_attend.register.records import ClassRecord
 from tui_attend.register.roll import State
@@ -46,11 +46,9 @@ def set_teacher(workspace: Workspace, class_name: str, name: str | None, email: 
         class_name = editor.rosters.class_named(class_name)
         editor.rosters.students(class_name)  # a roster that cannot be read is put right first
         old = editor.history.classes[class_name]
-        new = replace(
-            old, teacher=old.teacher if name is None else tidy(name), email=old.email if email is None else tidy(email)
-        )
-        editor.history.save_class(new)
-    return new
+        teacher = Teacher(old.teacher if name is None else tidy(name), old.email if email is None else tidy(email))
+        editor.history.set_teacher(class_name, teacher)
+    return editor.history.classes[class_name]
 
 
 def add_person(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tui_attend.errors import AttendError, explain
 from tui_attend.files import stamp
 from tui_attend.json_cache import JsonCache
-from tui_attend.people.names import NO_ROSTERS, Student, checked_class_name, tidy
+from tui_attend.people.names import NO_ROSTERS, Student, checked_class_name, tidy, usable_class_name
 from tui_attend.register.records import ClassRecord, PersonRecord
 from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
@@ -33,9 +33,9 @@ class Rosters:
         return {student.id: student for students in self.classes.values() for student in students}
 
     def class_named(self, typed: str) -> str:
-        """The class's own spelling of its name."""
+        """The class's own spelling of its name, also for the name that it has in the school's export."""
         names = [*self.classes, *self.broken]
-        if name := find_caseless(typed, names):
+        if name := find_caseless(typed, names) or find_caseless(usable_class_name(typed), names):
             return name
         known = f"The classes are {', '.join(names)}." if 0 < len(names) <= 12 else ""
         raise AttendError(

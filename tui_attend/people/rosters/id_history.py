@@ -1,6 +1,7 @@
 """Every ID and class that there has ever been, loaded for a change to the rosters."""
 
 import re
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,7 +14,7 @@ from tui_attend.people.photos import undo_copies
 from tui_attend.people.rosters.folder import archived_rosters
 from tui_attend.people.rosters.rows import RosterRow, Teacher
 from tui_attend.people.same_name import name_key, plainly_one_name
-from tui_attend.register.records import ClassRecord, PersonRecord
+from tui_attend.register.records import DETAILS_SAVED, ClassRecord, PersonRecord
 from tui_attend.register.store import Register
 from tui_attend.text import find_caseless
 from tui_attend.workspace import Workspace
@@ -101,7 +102,13 @@ class IdHistory:
         """Keep the tutor group and address on each person's row. An empty cell leaves what is known."""
         pairs = ((self.people[person], row) for person, row in rows.items())
         new = (replace(p, tutor_group=r.tutor_group or p.tutor_group, email=r.email or p.email) for p, r in pairs)
-        self._save_people([record for record in new if record != self.people[record.id]])
+        if changed := [record for record in new if record != self.people[record.id]]:
+            self._save_people(changed)
+            self.register.set_fact(DETAILS_SAVED, time.time())
+
+    def set_teacher(self, class_name: str, teacher: Teacher) -> None:
+        self.save_class(replace(self.classes[class_name], teacher=teacher.name, email=teacher.email))
+        self.register.set_fact(DETAILS_SAVED, time.time())
 
     def enter_teacher(self, class_name: str, teacher: Teacher) -> None:
         """Keep the teacher that a file names. What the admin has set since holds until a file names another."""
@@ -110,7 +117,7 @@ class IdHistory:
         if any(teacher) and self.register.fact(fact) != list(teacher):
             email = teacher.email or (record.email if record.teacher in ("", teacher.name) else "")
             with self.register.transaction():
-                self.save_class(replace(record, teacher=teacher.name, email=email))
+                self.set_teacher(class_name, Teacher(teacher.name, email))
                 self.register.set_fact(fact, teacher)
 
     def enter_class(self, class_name: str, students: Sequence[Student], roster: str) -> None:

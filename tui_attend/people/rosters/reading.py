@@ -184,7 +184,7 @@ class _Table:
         self.refusals = [entry for entry in self._people if entry.refuses]
         self._by_row = {entry.row: entry for entry in self._people}
         self._question, self._roll_numbers = self._consent.question(), columns.has_roll_numbers
-        self._filled = [c for c in range(len(columns.labels)) if cell(columns.header, c) or columns.values(c)]
+        self._filled = [column for column in range(len(columns.labels)) if columns.values(column)]
 
     def listings(self, parts: Mapping[str, ClassRows]) -> dict[str, RosterFile]:
         """Build a roster for each of `parts`, or one for the sheet. The first has the rows that are in no class."""

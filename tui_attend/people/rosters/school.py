@@ -119,7 +119,7 @@ def _check(editor: RosterEditor, export: SchoolExport) -> tuple[SchoolPreview, C
         merged = merge_classes(history, scope, listings, export.answers)
     everyone = editor.check_listing("", merged.everyone, export.path, export.answers, scope)
     classes = []
-    for name, indexes in merged.classes.items():
+    for name, indexes in sorted(merged.classes.items()):
         students = [everyone.students[index] for index in indexes]
         changes = compare_class(editor, name, students, everyone.answers)
         classes.append(replace(changes, joining=students, leaving=[]) if name in ending else changes)

@@ -1,8 +1,10 @@
 """Getting a class's people in: from a file, or typed one by one."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from tui_attend.actions import rosters as actions
 from tui_attend.errors import AttendError, explain
@@ -18,6 +20,7 @@ from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form, existing_file
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, styled
 
+T = TypeVar("T")
 MOST_LISTED = 200
 
 
@@ -40,7 +43,7 @@ async def import_roster(app: BaseApp, class_name: str = "") -> str | None:
         if not (answer := await app.ask(Form("Import a roster", fields, checked, about=about))):
             return None
         try:
-            preview = await _preview(app, *answer)
+            preview = await read_asking(app, answer[0], partial(preview_import, app.workspace, *answer))
         except (AttendError, OSError) as error:
             await app.report(explain(error))
     if not await app.ask(_changes(preview)):
@@ -71,11 +74,12 @@ async def type_people(app: BaseApp, class_name: str) -> Student | None:
     return last
 
 
-async def _preview(app: BaseApp, path: Path, class_name: str) -> ImportPreview | None:
+async def read_asking(app: BaseApp, path: Path, preview: Callable[[Choices, Answers], T]) -> T | None:
+    """Call `preview`, and ask about whatever the file leaves open. None if the admin gives up."""
     choices, answers = Choices(), Answers()
 
-    def read(_: object) -> ImportPreview:
-        return preview_import(app.workspace, path, class_name, choices, answers)
+    def read(_: object) -> T:
+        return preview(choices, answers)
 
     while True:
         try:

@@ -12,7 +12,7 @@ from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.flows import privacy, rosters
+from tui_attend.tui.flows import privacy, rosters, school
 from tui_attend.tui.flows.consent import ask_consent
 from tui_attend.tui.flows.enrolling import enrol_often_missed, enrol_people, needs_enrolling
 from tui_attend.tui.flows.leave import add_leave, browse_leave
@@ -61,6 +61,18 @@ class PeopleView(PeopleLists):
     async def import_roster(self) -> None:
         if name := await rosters.import_roster(self.app, self.class_name if _active_class(self) else ""):
             await self.go_to(name)
+
+    @command("S", "", "Import every class from the school's export")
+    async def import_school(self) -> None:
+        await school.import_school(self.app)
+
+    @command("Y", "", "Start a new year: final reports, archive, new classes")
+    async def new_year(self) -> None:
+        await school.new_year(self.app)
+
+    @command("t", "", "Say who teaches this class", lambda s: s.class_name in s.app.state.rosters.classes, on_row=True)
+    async def teacher(self) -> None:
+        await school.ask_teacher(self.app, self.class_name)
 
     @command("n", "new class", "Create a class, and type its people", featured=_in_classes)
     async def new_class(self) -> None:

@@ -152,11 +152,17 @@ class PeopleLists(View):
 
     def _describe(self) -> None:
         if (person := self.people.current) and self.people.has_focus:
-            self._about.set(joined((person.name, BOLD), person.id, ", ".join(self.classes_of(person))))
+            known = self.app.state.records[person.id]
+            classes = ", ".join(self.classes_of(person))
+            self._about.set(joined((person.name, BOLD), person.id, known.tutor_group, classes, (known.email, DIM)))
         else:
             flagged = sum(bool(self._flag(each)) for each in self.people.rows)
             attention = pluralise(flagged, "needs attention", "need attention") if flagged else ""
-            self._about.set(joined(pluralise(len(self.people.rows), "person", "people"), (attention, WARNING)))
+            record = self.app.state.class_records.get(self.class_name)
+            teacher = (record.teacher, record.email) if record else ()
+            self._about.set(
+                joined(pluralise(len(self.people.rows), "person", "people"), (attention, WARNING), *teacher)
+            )
 
     def _what_next(self) -> Text:
         name = self.class_name
@@ -165,7 +171,9 @@ class PeopleLists(View):
         if name in self.archived:
             return paragraphs("This class is archived.", "", key_hint("x", "brings it back"))
         typing = key_hint("a", "adds people by name") if name else key_hint("n", "creates a class, to type its names")
-        return paragraphs("Nobody yet.", "", key_hint("i", "imports a roster"), typing)
+        return paragraphs(
+            "Nobody yet.", "", key_hint("i", "imports a roster"), typing, key_hint("S", "imports every class")
+        )
 
     def _problem(self, person: Student) -> str:
         unusable = pluralise(number, "unusable photo") if (number := self._unusable.get(person.id)) else ""
