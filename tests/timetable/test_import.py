@@ -74,6 +74,13 @@ def test_times_are_this_pcs(london, start, header, times):
     assert meetings(from_calendar(event, header=header)) == times
 
 
+@pytest.mark.parametrize("ending", ["\r", "\n", " \r\n", "\r\n\r\n"])
+def test_a_calendar_reads_the_same_however_its_lines_end(london, ending):
+    text = calendar(f"{BIOLOGY} RRULE:FREQ=WEEKLY;UNTIL=20270308T090000Z").replace("\r\n", ending)
+    listing = read_calendar(text, ClassFinder(CLASSES), TODAY, lambda done, total: None)
+    assert meetings(listing) == ["03-01 09:00", "03-08 09:00"]
+
+
 def test_a_lesson_with_no_end_is_followed_for_over_a_year(london):
     listing = from_calendar(f"{BIOLOGY} RRULE:FREQ=WEEKLY;INTERVAL=2")
     assert lines(listing) == ["Biology 7: Mon 09:00-09:50, every 2 weeks, 2027-03-01 to 2028-06-19"]
@@ -140,6 +147,10 @@ def test_a_title_finds_its_class_and_is_never_guessed(title, fitting):
         ("Class,Day,Start,End\nArt,2Mon,9,10", "Art: Mon 09:00-10:00, week B"),
         ('Module,Day,Start,End,Weeks\nArt,Mon,9,10,"1-5, 7"', "Art: Mon 09:00-10:00, weeks 1-5,7"),
         ("Class,Date,Start,End\nArt,03/02/2027,9,10\nChess,13/02/2027,9,10", "Art: Wed 2027-02-03 09:00-10:00"),
+        (
+            "Class,Date,Time\nArt,2027-02-01,9-10\nArt,2027-02-08,9-10\nArt,2027-02-22,9-10",
+            "Art: Mon 09:00-10:00, 2027-02-01 to 2027-02-22, except 2027-02-15",
+        ),
         ("Title,Start,End\nArt,2027-02-03T09:00,2027-02-03T10:00", "Art: Wed 2027-02-03 09:00-10:00"),
         (
             "Class,Day,Start time,End time,Start date,End date\nArt,Mon,9,10,4 Jan 2027,26 Mar 2027",
@@ -209,6 +220,12 @@ def test_an_import_replaces_the_last_and_keeps_the_admins_lines(school, file):
         "Art: cancelled 2091-01-01",
     ]
     assert not load_timetable(school).problems
+
+
+def test_a_rooms_name_is_freed_of_what_exports_add(school, file):
+    file.write_text("Class,Day,Time,Room\nArt,Mon,9-10,Lab 1\0\nArt,Tue,9-10,Hall; https://example.org/join")
+    invoke(school, "timetable", "import", file)
+    assert list(read_rooms(school)) == ["Hall", "Lab 1"]
 
 
 def test_a_single_room_is_the_workspaces_camera_and_the_admins_line_wins_a_clash(school, file):

@@ -3,11 +3,9 @@
 import re
 import time as clock
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from itertools import pairwise
 from math import prod
 from typing import Any
 
@@ -21,15 +19,15 @@ from tui_attend.progress import Progress
 from tui_attend.text import some_of
 from tui_attend.timetable.entries import Lesson, Period
 from tui_attend.timetable.importing.listing import CANCELLED, ClassFinder, LessonListing
+from tui_attend.timetable.importing.series import LONGEST_STEP, WEEK, as_series
 
 MOST_EVENTS, MOST_MEETINGS = 40_000, 600_000
-MOST_SECONDS = 120
-"""Of processor time. It stops rules that are searched for ever and never fall on a day."""
+SECONDS_AT_FIRST, SECONDS_A_SERIES, SECONDS_A_MEETING = 5, 0.01, 0.001
+"""The processor time allowed, twenty times what is usual. A rule that never falls on a day is searched for ever."""
 MOST_A_DAY = 16
-MOST_GAPS, LONGEST_STEP = 10, 4
-"""A line has at most this many exceptions, and this many weeks between meetings, so that it can be read."""
-_WEEK, _DAY = timedelta(7), timedelta(1)
+_DAY = timedelta(1)
 _DAYS_IN = {"DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 365}
+_TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 _NO_SCHOOL = re.compile(
     r"(?!.*\b(?:before|after|last day|first day|back|end of|start of|not)\b)"
     r"(?:.*\b(?:holidays?|half[- ]?term|break|vacation|recess|closed|inset(?: day)?|no (?:school|classes|lessons))"
@@ -44,24 +42,29 @@ def read_calendar(text: str, classes: ClassFinder, today: date, progress: Progre
     # Bounds that seldom move, so that next week's import of the same file writes the same lines.
     horizon = date(today.year + 1, 6, 30) if today.month <= 6 else date(today.year + 1, 12, 31)
     window = DateSpan(date(today.year - 1, 1, 1), horizon)
-    deadline, meetings = clock.thread_time() + MOST_SECONDS, _Meetings(classes, today)
+    meetings = _Meetings(classes, today)
     wanted = [series for series in _series(text) if meetings.wants(series)]
     if sum(_most_meetings(event, horizon) for series in wanted for event in series.subcomponents) > MOST_MEETINGS:
         raise AttendError(f"Its events repeat over {MOST_MEETINGS:,} times.", _EXPORT_AGAIN)
+    deadline = clock.thread_time() + SECONDS_AT_FIRST
     for done, series in enumerate(wanted, 1):
         if clock.thread_time() > deadline:
             raise AttendError("Its repeating events take too long to work out.", _EXPORT_AGAIN)
+        deadline += SECONDS_A_SERIES
         for event, starts, ends in _occurrences(series, window):
             meetings.add(event, starts, ends)
+            deadline += SECONDS_A_MEETING
         progress(done, len(wanted))
     listing = meetings.listing()
-    if any(horizon - entry.dates.last < LONGEST_STEP * _WEEK for entry in listing.entries):
+    if any(horizon - entry.dates.last < LONGEST_STEP * WEEK for entry in listing.entries):
         listing.notes.append(f"Lessons are written as far as {horizon}. Import again before then.")
     return listing
 
 
 def _series(text: str) -> Iterator[Any]:
     """Yield a calendar for each event, with the events that change single meetings of it."""
+    unfolded = re.sub(r"\r\n?", "\n", text).replace("\n ", "").replace("\n\t", "")
+    text = "\n".join(line.rstrip() for line in unfolded.split("\n"))
     if len(re.findall(r"^BEGIN:", text, re.I | re.M)) > MOST_EVENTS:
         raise AttendError(f"It has over {MOST_EVENTS:,} events.", _EXPORT_AGAIN)
     try:
@@ -94,11 +97,12 @@ def _title(event: Any) -> str:
 
 
 def _start(event: Any) -> date:
+    broken = [name for name, _ in event.errors if name in _TIMING]
     start = event.get("DTSTART")
-    moment = None if event.errors or start is None else getattr(start, "dt", None)
+    moment = None if broken or start is None else getattr(start, "dt", None)
     if not isinstance(moment, date):
-        broken = event.errors[0][0] if event.errors else "DTSTART"
-        raise AttendError(f"The event “{_title(event)[:80]}” has no readable {broken or 'line'}.", _EXPORT_AGAIN)
+        name = broken[0] if broken else "DTSTART"
+        raise AttendError(f"The event “{_title(event)[:80]}” has no readable {name}.", _EXPORT_AGAIN)
     if isinstance(moment, datetime) and not moment.tzinfo and "TZID" in start.params:
         raise AttendError(f"The time zone “{start.params['TZID'][:60]}” is unknown.", "Export it with its time zones.")
     return moment
@@ -153,7 +157,7 @@ class _Meetings:
 
     def __init__(self, classes: ClassFinder, today: date) -> None:
         self._classes, self._today = classes, today
-        self._days: dict[tuple[str, int, time, time, str], set[date]] = defaultdict(set)
+        self._days: dict[Lesson, set[date]] = defaultdict(set)
         self._holidays: set[Period] = set()
         self._titles: set[str] = set()
         self._left_out: set[str] = set()
@@ -196,19 +200,14 @@ class _Meetings:
         if written.hour != starts.hour and str(written.tzinfo) != "UTC":
             self._zones.add(str(getattr(written.tzinfo, "key", written.tzname())))
         if starts.date() == ends.date() and starts < ends:
-            self._days[name, starts.weekday(), starts.time(), ends.time(), room].add(starts.date())
+            lesson = Lesson(name, frozenset([starts.weekday()]), starts.time(), ends.time(), room=room)
+            self._days[lesson].add(starts.date())
         elif self._to_come(starts):
             self._left_out.add(f"“{title[:80]}” has no end on the day that it starts.")
 
     def listing(self) -> LessonListing:
-        lessons = [
-            lesson
-            for (name, weekday, starts, ends, room), days in sorted(self._days.items())
-            for lesson in _weekly(Lesson(name, frozenset([weekday]), starts, ends, room=room), sorted(days))
-            if self._to_come(lesson.dates.last)
-        ]
         holidays = sorted(self._holidays, key=lambda holiday: (holiday.dates, holiday.name))
-        listing = LessonListing([*lessons, *holidays], left_out=sorted(self._left_out))
+        listing = LessonListing([*as_series(self._days, self._today), *holidays], left_out=sorted(self._left_out))
         if self._zones:
             listing.notes.append(
                 f"Times are changed from {some_of(sorted(self._zones))} to this PC's time zone, {clock.tzname[0]}."
@@ -218,20 +217,3 @@ class _Meetings:
 
     def _to_come(self, moment: date) -> bool:
         return moment.toordinal() >= self._today.toordinal()
-
-
-def _weekly(lesson: Lesson, days: list[date]) -> Iterator[Lesson]:
-    """Yield the lesson as a few lines that meet on just these days, which share a weekday."""
-    steps = Counter((later - day) // _WEEK for day, later in pairwise(days))
-    every = max((step for step in sorted(steps) if step <= LONGEST_STEP), key=lambda step: steps[step], default=0)
-    step, first = every * _WEEK, days[0]
-    gaps: list[DateSpan] = []
-    for day, later in pairwise([*days, None]):
-        assert day
-        if later and later - day == step:
-            continue
-        if later and step and not (later - day) % step and len(gaps) < MOST_GAPS:
-            gaps.append(DateSpan(day + step, later - step))
-            continue
-        yield replace(lesson, dates=DateSpan(first, day), every=every if first < day else 1, skipped=tuple(gaps))
-        first, gaps = later or day, []

@@ -159,8 +159,8 @@ def _spelt(entries: Iterable[Lesson | Period], rooms: list[str], own_rooms: list
 
 
 def _room_name(location: str) -> str:
-    """Return a location as a room's name. A calendar may add a web address to it, or a whole postal one."""
-    name = re.sub(r'\S*://\S*|["“”]|(?<= )#', "", location).strip(" ,;")
+    """Return a location as a room's name. A calendar may add a web or a postal address, and an export control codes."""
+    name = re.sub(r'\S*://\S*|["“”]|(?<= )#|\ufffd(?:\[[\d;]*m)?', "", location).strip(" ,;")
     return checked_room_name(name[:LONGEST_ROOM_NAME]) if name else "Online"
 
 

@@ -1,13 +1,14 @@
 """Reading a spreadsheet or CSV file that has a row for each lesson."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import permutations
 
-from tui_attend.dates import DAY_NAMES, WEEKDAYS, DateSpan, parse_date
+from tui_attend.dates import ALWAYS, DAY_NAMES, WEEKDAYS, DateSpan, parse_date
 from tui_attend.errors import AttendError
 from tui_attend.people.names import tidy
 from tui_attend.tabular.spreadsheets import Rows, cell, csv_rows, limited
@@ -15,6 +16,7 @@ from tui_attend.text import folded, some_of
 from tui_attend.timetable.checking import name_key
 from tui_attend.timetable.entries import Lesson
 from tui_attend.timetable.importing.listing import CANCELLED, ClassFinder, LessonListing
+from tui_attend.timetable.importing.series import as_series
 from tui_attend.timetable.spelling import parse_days, parse_times, parse_weeks
 
 HEADING_ROWS = 30
@@ -84,6 +86,7 @@ def text_sheets(text: str) -> dict[str, Rows]:
 def read_table(sheets: dict[str, Rows], classes: ClassFinder, today: date) -> LessonListing:
     """Return the lessons that are not over. A row of a known class that cannot be read refuses the whole file."""
     listing, titles, faults = LessonListing(), set(), []
+    meetings: dict[Lesson, set[date]] = defaultdict(set)
     found = {title: sheet for title, rows in sheets.items() if (sheet := _Sheet.find(title, rows, classes))}
     if not found:
         raise AttendError("It has no headings for a class, a day or date, and the times.", _WHAT_IS_NEEDED)
@@ -100,7 +103,11 @@ def read_table(sheets: dict[str, Rows], classes: ClassFinder, today: date) -> Le
             except AttendError as error:
                 faults.append((sheet.place(number), error))
             else:
-                listing.entries += [lesson] if lesson and lesson.dates.last >= today else []
+                if lesson and lesson.one_off:
+                    meetings[replace(lesson, dates=ALWAYS)].add(lesson.first_day)
+                elif lesson and lesson.dates.last >= today:
+                    listing.entries.append(lesson)
+    listing.entries += as_series(meetings, today)
     if faults:
         (place, first), others = faults[0], [place for place, _ in faults[1:]]
         also = f" Also unreadable: {some_of(others)}." if others else ""

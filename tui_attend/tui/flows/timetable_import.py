@@ -40,7 +40,6 @@ async def import_timetable(app: BaseApp) -> bool:
         await app.ask(Message("Nothing to import", *_described(preview), classes="wide"))
         return True
     question = Confirm("Import the timetable?", *_described(preview), yes="Import", safe=not preview.emptied)
-    question.add_class("wide")
     if not await app.ask(question):
         return False
     await app.do(actions.import_timetable, app.workspace, preview)

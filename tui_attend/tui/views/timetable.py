@@ -81,7 +81,8 @@ class TimetableView(View):
         self.coming = Table[Slot](
             [
                 Column("", lambda slot: (format_time(slot.starts, day=True), DIM), 16),
-                Column("", lambda slot: slot.class_name + (slot.room and f" in {slot.room}"), 8, 40),
+                Column("", lambda slot: slot.class_name, 8, 40, hug=lambda slot: slot.class_name),
+                Column("", lambda slot: (slot.room, DIM), 8, 30, optional=True),
             ],
             key=lambda slot: slot,
             title="Next",
