@@ -74,7 +74,7 @@ def test_an_outage_is_shown_outlived_and_makes_nobody_absent(lab, rtsp, fail, me
         fail(rtsp)
         eventually(lambda: client.status(lab).trouble and blind_share(lab) > 1.1 * LARGEST_BLIND_SHARE, 300)
     invoke(lab, "session", "stop")
-    assert any("Camera gaps:" in str(row) and reason in str(row) for row in workbook_rows(lab))
+    assert any("Please take the register" in str(row) and reason in str(row) for row in workbook_rows(lab))
     assert_nobody_is_absent(lab, {"006", "005"})
 
 

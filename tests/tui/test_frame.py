@@ -60,7 +60,7 @@ async def test_every_view_survives_a_tiny_terminal(lab):
 
 async def test_digits_of_other_kinds_are_not_views(lab):
     async with running(lab) as admin:
-        await admin.press("²", "②", "٣", "0", "8")  # the first has a key of its own on a French keyboard
+        await admin.press("²", "②", "٣", "0", "9")  # the first has a key of its own on a French keyboard
         assert admin.app.home.view.NAME == "Live"
 
 

@@ -17,7 +17,7 @@ async def test_a_past_session_is_corrected_and_its_workbook_follows(lab):
     async with running(lab) as admin:
         await admin.press("3", "j", "enter", "/", *"emile", "enter", "e", "r")
         await admin.fill("=dentist [/]")
-        await admin.press("enter")
+        await admin.press("enter", "enter")
         await admin.sees("marked excused", "noted: =dentist [/]")
     assert (marks(lab, 1)["012"], marks(lab, 2)["012"]) == ("excused", "absent")
     rows = openpyxl.load_workbook(lab.reports / "lab" / f"{monday.day}.xlsx").active.iter_rows(values_only=True)

@@ -45,6 +45,9 @@ async def test_views(term, size, snapshot):
         await admin.sees("Review(1)", "Next: lab")
         for number, view in enumerate(VIEWS, 1):
             await admin.press(str(number))
+            if view.NAME == "Day":
+                await admin.press("d")
+                await admin.fill("2027-01-27")
             await admin.sees("%" if view.NAME == "People" else "")
             await admin.pilot.pause()
             assert admin.screen == snapshot(name=view.NAME, extension_class=TextFile)
@@ -52,7 +55,7 @@ async def test_views(term, size, snapshot):
 
 async def test_empty_views_say_what_to_do_next(workspace, snapshot):
     async with running(workspace) as admin:
-        for number, view in enumerate(VIEWS[:-1], 1):
+        for number, view in enumerate(VIEWS[:6], 1):
             await admin.press(str(number))
             await admin.pilot.pause()
             assert admin.screen == snapshot(name=view.NAME, extension_class=TextFile)

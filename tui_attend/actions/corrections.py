@@ -3,17 +3,19 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 from tui_attend.actions.lookups import PendingMatch
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
+from tui_attend.people.names import LONGEST_NAME, tidy
 from tui_attend.people.photos import add_photo, photo_name, photos_of
 from tui_attend.register.events import Event, Kind, Session, Status, current_user
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.rules import last_decision, standing
 from tui_attend.session import client
-from tui_attend.text import find_caseless, pluralise
+from tui_attend.text import find_caseless, format_time, pluralise
+from tui_attend.timetable.spelling import parse_time
 from tui_attend.workspace import Workspace
 
 LONGEST_REASON = 500
@@ -49,6 +51,37 @@ def mark(workspace: Workspace, session: Session, people: Sequence[str], status: 
 def note(workspace: Workspace, session: Session, people: Sequence[str], reason: str) -> None:
     """Give a reason for a status, and leave the status as it is."""
     _record_each(workspace, session, people, Event(Kind.NOTED, time.time(), reason=reason))
+
+
+def left_early(
+    workspace: Workspace, session: Session, people: Sequence[str], typed_time: str = "", reason: str = ""
+) -> None:
+    """Record when students who attended left, which is now unless a time is typed. Their status stays."""
+    roll, now = _open_roll(workspace, session), time.time()
+    if typed_time:
+        left = datetime.combine(session.day, parse_time(typed_time)).timestamp()
+    elif session.day == date.today():
+        left = now
+    else:
+        raise AttendError("That session was not today.", "Give the time at which they left, as in 10:20.")
+    if left > now:
+        raise AttendError(f"{format_time(left)} is still to come.", "Record it once they have left, or grant leave.")
+    ids = {seated(roll, person) for person in people}
+    for line in (line for line in roll.lines if line.id in ids):
+        if not line.attended:
+            raise AttendError(f"{line.name} is {line.status} in that session.", "Mark them present or late first.")
+        came = line.arrived or session.opens
+        if left < came - came % 60:  # a typed time has no seconds
+            raise AttendError(f"{line.name} was not there until {format_time(came)}.", "Give a later time.")
+    _record_each(workspace, session, people, Event(Kind.LEFT_EARLY, now, reason=reason, detail={"left": left}))
+
+
+def cover(workspace: Workspace, session: Session, teacher: str) -> None:
+    """Record who took the lesson in place of its teacher."""
+    _open_roll(workspace, session)
+    if not 0 < len(teacher := tidy(teacher)) <= LONGEST_NAME:
+        raise AttendError("That cannot be a teacher's name.", f"Use 1 to {LONGEST_NAME} characters.")
+    _record(workspace, session, Event(Kind.COVERED, time.time(), author=current_user(), reason=teacher))
 
 
 def confirm(workspace: Workspace, session: Session) -> None:
@@ -101,7 +134,13 @@ def undo(workspace: Workspace, session: Session, number: int | None = None) -> s
         for photo in photos_of(workspace, first.person):
             if photo.name == first.detail["kept"]:
                 photo.unlink(missing_ok=True)
-    words = {Kind.REVIEWED: "a review", Kind.CONFIRMED: "the confirmation", Kind.CANCELLED: "the cancellation"}
+    words = {
+        Kind.REVIEWED: "a review",
+        Kind.CONFIRMED: "the confirmation",
+        Kind.CANCELLED: "the cancellation",
+        Kind.LEFT_EARLY: "leaving early",
+        Kind.COVERED: "the cover",
+    }
     whose = f" for {names[first.person]}" if len(events) == 1 and first.person in names else ""
     return words.get(first.kind, pluralise(len(events), "correction")) + whose
 

@@ -8,10 +8,27 @@ from tui_attend.people.crops import remove_spent_crops
 from tui_attend.register.events import Session
 from tui_attend.reports.disputes import Dispute, accept_workbook
 from tui_attend.reports.edits import SyncResult
-from tui_attend.reports.publishing import Postponed, catch_up, day_path, take_returned, write_day, write_term
+from tui_attend.reports.publishing import (
+    Postponed,
+    catch_up,
+    day_path,
+    may_have_edits,
+    take_returned,
+    write_day,
+    write_term,
+)
 from tui_attend.workspace import Workspace
 
-__all__ = ["Postponed", "accept_held", "catch_up", "day_path", "publish", "take_returned", "write_term"]
+__all__ = [
+    "Postponed",
+    "accept_held",
+    "catch_up",
+    "day_path",
+    "may_have_edits",
+    "publish",
+    "take_returned",
+    "write_term",
+]
 
 
 def publish(workspace: Workspace, session: Session) -> Path:

@@ -9,7 +9,7 @@ from datetime import datetime
 
 import click
 
-from tui_attend.register.roll import Roll
+from tui_attend.register.roll import Line, Roll
 from tui_attend.text import format_time, printable
 
 
@@ -50,8 +50,22 @@ def print_rows(columns: Mapping[str, str], rows: Iterable[Sequence[object]], as_
         print_table([*columns.values()], (["" if cell is None else cell for cell in row] for row in rows))
 
 
+def line_json(line: Line) -> dict[str, object]:
+    return {
+        "id": line.id,
+        "name": line.name,
+        "status": line.status,
+        "seconds": None if line.seconds is None else round(line.seconds, 3),
+        "arrived": line.arrived and moment(line.arrived),
+        "how": line.how,
+        "note": line.note,
+        "confirmed": line.confirmed,
+        "left": line.left and moment(line.left),
+    }
+
+
 def print_roll(roll: Roll) -> None:
-    echo(f"{roll.session} ({roll.state})")
+    echo(f"{roll.session} ({roll.state}){roll.covered_by and f', covered by {roll.covered_by}'}")
     rows = []
     for line in roll.lines:
         arrived = format_time(line.arrived, seconds=True) if line.arrived else ""

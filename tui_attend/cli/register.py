@@ -21,21 +21,7 @@ def register(workspace: Workspace, session: Session, as_json: bool) -> None:
     if not as_json:
         output.print_roll(roll)
         return
-    output.print_json(
-        [
-            {
-                "id": line.id,
-                "name": line.name,
-                "status": line.status,
-                "seconds": None if line.seconds is None else round(line.seconds, 3),
-                "arrived": line.arrived and output.moment(line.arrived),
-                "how": line.how,
-                "note": line.note,
-                "confirmed": line.confirmed,
-            }
-            for line in roll.lines
-        ]
-    )
+    output.print_json([output.line_json(line) for line in roll.lines])
 
 
 @click.command()
@@ -59,6 +45,26 @@ def mark(workspace: Workspace, session: Session, people: tuple[str, ...], status
 def note(workspace: Workspace, session: Session, people: tuple[str, ...], reason: str) -> None:
     """Give a reason, and leave the status as it is."""
     corrections.note(workspace, session, people, reason)
+    publish(workspace, session)
+
+
+@click.command("left-early")
+@on_session
+@click.argument("people", nargs=-1, required=True, metavar="ID...")
+@click.option("--at", "typed_time", default="", metavar="HH:MM", help="Default: now.")
+@click.option("--reason", default="", help="Shown beside the time.")
+def left_early(workspace: Workspace, session: Session, people: tuple[str, ...], typed_time: str, reason: str) -> None:
+    """Record that a student left early. Their status stays."""
+    corrections.left_early(workspace, session, people, typed_time, reason)
+    publish(workspace, session)
+
+
+@click.command()
+@on_session
+@click.argument("teacher", metavar="NAME")
+def cover(workspace: Workspace, session: Session, teacher: str) -> None:
+    """Record who took a lesson in place of its teacher."""
+    corrections.cover(workspace, session, teacher)
     publish(workspace, session)
 
 

@@ -35,6 +35,12 @@ output_option = click.option(
 )
 
 
+def date_range(first: date | None, last: date | None) -> tuple[date, date]:
+    if first and last and first > last:
+        raise click.UsageError("--from is after --to.")
+    return first or date.min, last or date.max
+
+
 def over_dates(command: CommandFunction) -> CommandFunction:
     """Take CLASS, --from and --to, and pass the workspace, the class's own name and both days."""
 
@@ -44,11 +50,10 @@ def over_dates(command: CommandFunction) -> CommandFunction:
     @in_workspace
     @wraps(command)
     def found(workspace: Workspace, class_name: str, first: date | None, last: date | None, **options: Any) -> None:
-        if first and last and first > last:
-            raise click.UsageError("--from is after --to.")
+        dates = date_range(first, last)
         name = find_session(workspace, class_name).class_name
         take_in_edits(workspace, name)
-        command(workspace, name, first or date.min, last or date.max, **options)
+        command(workspace, name, *dates, **options)
 
     return found
 

@@ -13,11 +13,11 @@ SECTIONS = {
     "Attendance": {
         "sessions": "session status",
         "rooms": "room",
-        "register": "register mark note confirm undo history",
+        "register": "register mark note left-early cover confirm undo history",
         "review": "review",
         "leave": "leave",
     },
-    "Reports": {"reports": "report term totals csv moodle edits"},
+    "Reports": {"reports": "report term totals csv moodle edits", "office": "day student school"},
     "Timetable": {"timetable": "timetable serve service"},
     "Privacy": {"privacy": "consent forget leavers export"},
     "Upkeep": {"upkeep": "doctor backup backup-key restore repair"},

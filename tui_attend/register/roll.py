@@ -8,6 +8,8 @@ from tui_attend.register.events import Session, Status
 from tui_attend.text import duration, format_time, pluralise, some_of
 
 _NAMES_SHOWN = 3
+_NOT_FAULTS = ("not started", "paused", "stopped", "interrupted")
+"""The reasons for an outage in which the camera itself was sound."""
 
 
 class State(StrEnum):
@@ -52,6 +54,16 @@ class Line:
     @property
     def attended(self) -> bool:
         return self.status in (Status.PRESENT, Status.LATE)
+
+    @property
+    def word(self) -> str:
+        """The status, with ? if it is not confirmed."""
+        return self.status + "?" * (not self.confirmed)
+
+    @property
+    def outcome(self) -> str:
+        """`word`, and the time if they left early."""
+        return self.word if self.left is None else f"{self.word}, left at {format_time(self.left)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +128,7 @@ class Roll:
             return ""
         unmarked = self.counts[Status.UNMARKED]
         if unmarked and unmarked == len(self.lines):
-            return "camera failed" if self.camera_failed else "not taken"
+            return "camera failed" if self.camera_failed and self._faults() else "not taken"
         counts = (unmarked, "unmarked"), (self.unconfirmed, "not confirmed")
         return ", ".join(f"{number} {what}" for number, what in counts if number)
 
@@ -129,6 +141,12 @@ class Roll:
     def turnout(self) -> str:
         """Such as “26 of 28”. Empty while nobody is marked, which is no sign that nobody came."""
         return f"{self.attended} of {len(self.lines)}" if self.counts[Status.UNMARKED] < len(self.lines) else ""
+
+    @property
+    def absentees(self) -> list[str]:
+        """Those who missed the lesson or its end, each with their mark."""
+        away = (line for line in self.lines if line.status in (Status.ABSENT, Status.EXCUSED) or line.left is not None)
+        return [f"{line.name} ({line.outcome})" for line in away]
 
     def totals(self) -> str:
         counts = self.counts
@@ -145,6 +163,8 @@ class Roll:
             notes.append(f"Attendance was not taken: {why} It can be marked by hand.")
         if self.state is State.INTERRUPTED and self.ended:
             notes.append(f"The session was interrupted at {format_time(self.ended)}, so nobody is absent by default.")
+        if self.camera_failed:
+            notes.append(self._failure_warning())
         if self.unconfirmed:
             notes.append(self._unconfirmed_warning())
         pictures = sum(doubt.picture for doubt in self.doubts)
@@ -152,9 +172,20 @@ class Roll:
             notes.append(f"{pluralise(unsure, 'unsure match', 'unsure matches')} to review.")
         if pictures:
             notes.append(f"{pluralise(pictures, 'face')} to review that looked like a picture.")
-        if self.outages:
+        if self.outages and not self.camera_failed:
             notes.append(f"Camera gaps: {some_of([str(outage) for outage in self.outages], separator='; ')}.")
         return notes
+
+    def _faults(self) -> list[Outage]:
+        return [outage for outage in self.outages if outage.reason not in _NOT_FAULTS]
+
+    def _failure_warning(self) -> str:
+        what, gaps = ("failed", faults) if (faults := self._faults()) else ("was not watching", list(self.outages))
+        why = ", ".join(dict.fromkeys(gap.reason for gap in gaps))
+        told = f"The camera {what} at {format_time(gaps[0].starts)} ({why}), so it could not tell who was absent."
+        if unmarked := self.counts[Status.UNMARKED]:
+            told += f" Please take the register: {pluralise(unmarked, 'student is', 'students are')} unmarked."
+        return told
 
     def _unconfirmed_warning(self) -> str:
         names = [line.name for line in self.lines if not line.confirmed]

@@ -16,7 +16,7 @@ from tui_attend.files import PRIVATE_FILE
 from tui_attend.register.events import Consent, Event, Kind, Session
 from tui_attend.register.leave import Leave
 from tui_attend.register.records import ClassRecord, PersonRecord, new_identity
-from tui_attend.register.roll import Roll
+from tui_attend.register.roll import Line, Roll, State
 from tui_attend.register.rules import derive_roll
 from tui_attend.register.schema import has_own_tables, migrate
 from tui_attend.text import printable
@@ -242,9 +242,11 @@ class Register:
         return self._db.execute("SELECT max(number) FROM events WHERE session = ?", (session,)).fetchone()[0] or 0
 
     def events(self, session: int) -> list[Event]:
+        return self._events("session = ?", session)
+
+    def _events(self, test: str, *values: Any) -> list[Event]:
         rows = self._db.execute(
-            "SELECT kind, at, person, author, reason, detail, number FROM events WHERE session = ? ORDER BY number",
-            (session,),
+            f"SELECT kind, at, person, author, reason, detail, number FROM events WHERE {test} ORDER BY number", values
         )
         return [
             Event(Kind(kind), at, person, author, reason, json.loads(detail) if detail else {}, number)
@@ -256,6 +258,22 @@ class Register:
 
     def roll(self, session: Session) -> Roll:
         return derive_roll(session, self.seats(session.number), self.events(session.number))
+
+    def line(self, session: Session, person: str) -> Line | None:
+        """One line of the roll, at a fraction of its cost. None if the session was cancelled or they are not on it."""
+        seat = self._db.execute(
+            "SELECT person, name FROM seats WHERE session = ? AND person = ?", (session.number, person)
+        )
+        # Others' sightings matter to them only in showing that the camera saw a face, or in settling a doubt.
+        events = self._events(
+            "session = ?1 AND (kind != 'seen' OR person = ?2"
+            " OR number = (SELECT min(number) FROM events WHERE session = ?1 AND kind = 'seen')"
+            " OR EXISTS (SELECT 1 FROM events WHERE session = ?1 AND kind = 'doubt'))",
+            session.number,
+            person,
+        )
+        roll = derive_roll(session, dict(seat), events)
+        return roll.lines[0] if roll.lines and roll.state is not State.CANCELLED else None
 
     def _sessions(self, where: str, *values: Any) -> list[Session]:
         rows = self._db.execute(_SESSIONS + where, values)

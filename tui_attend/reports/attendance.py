@@ -1,15 +1,16 @@
 """Attendance over many sessions: who was there, and how often."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import read_directory
 from tui_attend.register.events import Session, Status
 from tui_attend.register.roll import Line, Roll, State
-from tui_attend.text import format_time
+from tui_attend.register.store import Register
 from tui_attend.workspace import Workspace
 
 UNCONFIRMED = "A?"
@@ -21,18 +22,17 @@ def mark_of(line: Line) -> str:
     return INITIALS[line.status] if line.confirmed else UNCONFIRMED
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(NamedTuple):
     """One student in one session."""
 
     session: Session
     line: Line
 
     @property
-    def outcome(self) -> str:
-        """The status, with ? if it is not confirmed, and the time if they left early."""
-        line = self.line
-        return line.status + "?" * (not line.confirmed) + (f", left at {format_time(line.left)}" if line.left else "")
+    def minutes_late(self) -> float | None:
+        """From the bell to their arrival. None unless they were late, at a known time."""
+        arrived = self.line.arrived
+        return max(arrived - self.session.starts, 0) / 60 if arrived and self.line.status is Status.LATE else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +67,11 @@ class Tally:
     def rate(self) -> float | None:
         """A share of 1, or None while nothing counts."""
         return self.attended / self.counted if self.counted else None
+
+    @property
+    def rank(self) -> float:
+        """Sorts the lowest rate first, and no rate last."""
+        return 2 if self.rate is None else self.rate
 
     def is_below(self, percent: float) -> bool:
         return 100 * self.attended < percent * self.counted
@@ -150,11 +155,18 @@ def attendance_so_far(workspace: Workspace) -> dict[str, Tally]:
     """Total each student's attendance over all their classes, by ID."""
     marks = defaultdict(list)
     with workspace.register() as register:
-        for name in register.class_names():
-            for session in register.sessions(name):
-                for line in _counting(register.roll(session)):
-                    marks[line.id].append(mark_of(line))
+        for _, line in marks_between(register, date.min, date.max):
+            marks[line.id].append(mark_of(line))
     return {person: Tally.of(theirs) for person, theirs in marks.items()}
+
+
+def marks_between(register: Register, first: date, last: date, people: Collection[str] | None = None) -> Iterator[Mark]:
+    """Every mark in all classes, or only those of `people`."""
+    for name in register.class_names():
+        for session in register.sessions(name, first, last):
+            if people is None or any(person in people for person in register.seats(session.number)):
+                lines = _counting(register.roll(session))
+                yield from (Mark(session, line) for line in lines if people is None or line.id in people)
 
 
 def _counting(roll: Roll) -> tuple[Line, ...]:

@@ -76,6 +76,26 @@ def catch_up(workspace: Workspace, class_name: str | None = None) -> SyncResult:
     return result
 
 
+def may_have_edits(workspace: Workspace, class_name: str, day: date | None = None) -> bool:
+    """Whether someone has saved a workbook in the class's folder, or that of one day, since it was last read.
+
+    It is much quicker than `catch_up`, for commands that span many classes.
+    """
+    try:
+        folder = class_folder(workspace, class_name)
+        paths = [path for path in [folder / day_name(day)] if path.exists()] if day else workbooks_in(folder)
+        if not paths:
+            return False
+        index = WorkbookIndex(workspace, class_name)
+        return any(
+            stamp_of(path) != (record := index.record(path.name)).stamp
+            and digest(spreadsheets.read_limited(path)) != (record.read or record.written)
+            for path in paths
+        )
+    except (AttendError, OSError):
+        return True  # `catch_up` says what is wrong
+
+
 def take_returned(workspace: Workspace, path: Path) -> SyncResult:
     """Take in the edits in a copy of a daily or a term workbook, under any name."""
     with spreadsheets.reading(path):

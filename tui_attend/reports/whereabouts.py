@@ -13,6 +13,7 @@ from tui_attend.text import folded, format_time, natural_order
 from tui_attend.workspace import Workspace
 
 ARRIVALS_ONLY = "The camera sees arrivals only: someone who was seen may have left since."
+NOT_CONFIRMED = "With ?, an absence is not confirmed, and counts against nobody."
 
 
 class Whereabouts(StrEnum):
@@ -59,7 +60,7 @@ class StudentDay:
     @property
     def story(self) -> str:
         """Their lessons in words, such as “09:00 Art present; 10:00 Maths absent?”."""
-        return "; ".join(f"{format_time(m.session.starts)} {m.session.class_name} {m.outcome}" for m in self.marks)
+        return "; ".join(f"{format_time(m.session.starts)} {m.session.class_name} {m.line.outcome}" for m in self.marks)
 
     @property
     def sighting(self) -> str:
@@ -117,12 +118,6 @@ def read_school_day(workspace: Workspace, day: date) -> SchoolDay:
     order = {group: natural_order(group) for group in {student.tutor_group for student in students}}
     students.sort(key=lambda each: (order[each.tutor_group], each.tutor_group, folded(each.name), each.id))
     return SchoolDay(day, tuple(rolls), tuple(students), {name: each.teacher for name, each in classes.items()})
-
-
-def absentees(roll: Roll) -> list[str]:
-    """Name those who missed a lesson or a part of it, each with their mark."""
-    lines = (line for line in roll.lines if line.status in (Status.ABSENT, Status.EXCUSED) or line.left is not None)
-    return [f"{line.name} ({Mark(roll.session, line).outcome})" for line in lines]
 
 
 def _any_confirmed(absences: list[Mark]) -> bool:

@@ -13,6 +13,7 @@ from tui_attend.actions.app_state import AppState, StateReader
 from tui_attend.actions.rooms import RoomState
 from tui_attend.actions.start_up import erase_what_is_due
 from tui_attend.errors import AttendError
+from tui_attend.register.events import Session
 from tui_attend.session.plan import RunnerStatus
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.dialogs.working import ProgressMeter, Working
@@ -40,6 +41,7 @@ class HomeScreen(Protocol):
     def say(self, message: Text) -> None: ...
     def forget_message(self) -> None: ...
     def show_keys(self) -> None: ...
+    async def open_session(self, session: Session) -> None: ...
 
 
 class BaseApp(KeyQueueApp, QuietCrashApp):

@@ -11,7 +11,7 @@ from tui_attend.tui.styles import DIM, KEY, styled
 _MOVING = [
     ("j k", "Move down and up, as do the arrows; g and G go to the ends"),
     ("Tab", "Go to the other list"),
-    ("1-7", "Go to a view"),
+    ("1-8", "Go to a view"),
 ]
 
 

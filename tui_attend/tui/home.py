@@ -11,6 +11,7 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from tui_attend.actions.app_state import AppState
+from tui_attend.register.events import Session
 from tui_attend.session.plan import NOT_ANSWERING, PAUSED
 from tui_attend.text import some_of
 from tui_attend.tui.base_app import BaseApp
@@ -20,6 +21,7 @@ from tui_attend.tui.page import Page
 from tui_attend.tui.palette import open_palette
 from tui_attend.tui.styles import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
 from tui_attend.tui.views.arrivals import announce_arrivals
+from tui_attend.tui.views.day import DayView
 from tui_attend.tui.views.live import LiveView
 from tui_attend.tui.views.people import PeopleView
 from tui_attend.tui.views.register import RegisterView
@@ -31,8 +33,19 @@ from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.key_bar import KeyBar
 from tui_attend.tui.widgets.line import TextLine
 
-VIEWS: list[type[View]] = [LiveView, PeopleView, RegisterView, ReviewView, ReportsView, TimetableView, UpkeepView]
+VIEWS: list[type[View]] = [
+    LiveView,
+    PeopleView,
+    RegisterView,
+    ReviewView,
+    ReportsView,
+    TimetableView,
+    UpkeepView,
+    DayView,
+]
 MESSAGE_SECONDS = 5
+_PADDED_TABS_NEED = 88
+"""Columns, with every badge. In fewer the tabs are one space apart, and then fit 80."""
 _BY_DIGIT = {str(number): kind for number, kind in enumerate(VIEWS, 1)}
 
 
@@ -75,6 +88,11 @@ class Home(Page[None]):
         self._draw_tabs()
         await self.view.loaded()
         return self.view
+
+    async def open_session(self, session: Session) -> None:
+        view = await self.switch_to(RegisterView)
+        assert isinstance(view, RegisterView)
+        await view.open(session)
 
     def follow(self, before: AppState) -> None:
         """Bring the screen up to date after each reading of the workspace."""
@@ -129,9 +147,10 @@ class Home(Page[None]):
             badges[LiveView] = " ●", WARNING if any(live.trouble for live in running) else GOOD
         if waiting:
             badges[ReviewView] = f"({waiting if waiting < 100 else '99+'})", WARNING
+        pad = " " * (self.size.width >= _PADDED_TABS_NEED)
         for number, kind in enumerate(VIEWS, 1):
-            tab = styled((f" {number}", KEY), f" {kind.NAME}", badges.get(kind, ""), " ")
-            yield styled((tab.plain, CURSOR + BOLD)) if kind is type(self.view) else tab
+            tab = styled(pad, (str(number), KEY), f" {kind.NAME}", badges.get(kind, ""), pad)
+            yield styled("" if pad else " ") + (styled((tab.plain, CURSOR + BOLD)) if kind is type(self.view) else tab)
 
     def _draw_tabs(self) -> None:
         tabs = Text().join(self._tab_texts())

@@ -7,7 +7,8 @@ from rich.style import Style
 from rich.text import Text
 
 from tui_attend.register.events import Status
-from tui_attend.register.roll import Roll, State
+from tui_attend.register.roll import Line, Roll, State
+from tui_attend.reports.attendance import Tally
 from tui_attend.text import printable
 
 PLAIN, BOLD, DIM = Style(), Style(bold=True), Style(dim=True)
@@ -52,6 +53,16 @@ def told_apart(names: Mapping[str, str]) -> dict[str, str]:
 
 def key_hint(key: str, what: str) -> Text:
     return styled((key, KEY), f" {what}")
+
+
+def status_word(line: Line) -> Piece:
+    return line.word, STATUS[line.status]
+
+
+def rate(tally: Tally, low_percent: float) -> Piece:
+    if tally.rate is None:
+        return "-", DIM
+    return f"{tally.rate:.0%}", BAD + BOLD if tally.is_below(low_percent) else PLAIN
 
 
 def totals(roll: Roll) -> Text:

@@ -11,7 +11,7 @@ from tui_attend.reports.owners import Owner
 from tui_attend.reports.workbooks import layout, pages
 from tui_attend.reports.workbooks.baseline import NO_MARK, Baseline, Place
 from tui_attend.reports.workbooks.pages import CellFormat, SheetWriter, WorkbookWriter, fitting, isolated
-from tui_attend.text import format_time, pluralise
+from tui_attend.text import format_time, pluralise, some_of
 
 _HEADINGS = (layout.ID, layout.NAME, layout.STATUS, layout.ARRIVED, layout.HOW, layout.NOTE)
 _WORDS = {status: status.capitalize() for status in Status}
@@ -47,11 +47,7 @@ def day_workbook(rolls: Sequence[Roll], disputes: Sequence[Dispute], edition: in
 
 
 def _word(line: Line) -> str:
-    return _WORDS[line.status] if line.confirmed else _UNCONFIRMED
-
-
-def _status_format(line: Line) -> CellFormat:
-    return pages.STATUS_FORMATS[line.status] if line.confirmed else pages.UNCONFIRMED_FORMAT
+    return line.word.capitalize()
 
 
 def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], disputes: Sequence[Dispute]) -> None:
@@ -67,16 +63,21 @@ def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], dispute
     room = session.room and f" · room {isolated(session.room)}"
     page.line(f"{times}{room} · {len(roll.lines)} on the roll{also} · {layout.session_tag(session.number)}")
     page.line(roll.totals(), pages.BOLD)
+    if roll.covered_by:
+        page.line(f"Covered by {roll.covered_by}")
     bearers = Counter(line.name for line in roll.lines)
     for word, label in _LISTED_ABOVE.items() if roll.state in (State.ENDED, State.INTERRUPTED) else ():
         lines = [line for line in roll.lines if _word(line) == word]
         if names := [isolated(line.name) + (f" ({line.id})" if bearers[line.name] > 1 else "") for line in lines]:
             more = len(names) - _MOST_NAMES_ABOVE
             rest = f"; and {more} more below" if more > 0 else ""
-            cell_format = _status_format(lines[0]) | {"bg_color": "#FFFFFF"}
+            cell_format = pages.status_format(lines[0]) | {"bg_color": "#FFFFFF"}
             page.line(f"{label}: {'; '.join(names[:_MOST_NAMES_ABOVE])}{rest}", cell_format)
+    if left := [f"{isolated(line.name)} at {format_time(line.left)}" for line in roll.lines if line.left]:
+        page.line(f"Left early: {some_of(left, _MOST_NAMES_ABOVE, '; ')}")
     if warnings := roll.warnings():
-        page.line(" ".join(warnings), pages.ASIDE)
+        must_be_taken = roll.camera_failed and roll.counts[Status.UNMARKED]
+        page.line(" ".join(warnings), pages.STATUS_FORMATS[Status.LATE] | pages.BOLD if must_be_taken else pages.ASIDE)
     if disputes:
         told = " ".join(f"{isolated(d.name)}: {d.problem}" for d in disputes[:_MOST_DISPUTES_ABOVE])
         page.line(f"{pluralise(len(disputes), 'edit')} not applied, for the admin to settle. {told}", pages.ASIDE)
@@ -98,7 +99,7 @@ def _list_students(page: SheetWriter, roll: Roll) -> None:
 
 def _row_formats(line: Line) -> list[CellFormat]:
     name = pages.TEXT | {"bold": line.status is Status.ABSENT and line.confirmed}  # also stands out in black and white
-    status = pages.TEXT | _status_format(line)
+    status = pages.TEXT | pages.status_format(line)
     # Excel shows a long note as #### in a cell that is formatted as text.
     note = pages.TEXT if len(line.note) < 256 else pages.CELL
     return [pages.TEXT, name, status, pages.CELL | {"num_format": "hh:mm:ss", "indent": 1}, pages.TEXT, note]

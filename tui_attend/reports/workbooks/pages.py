@@ -3,13 +3,14 @@
 import io
 import unicodedata
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
 from xlsxwriter import Workbook
 
 from tui_attend.register.events import Status
+from tui_attend.register.roll import Line
 from tui_attend.reports.workbooks import baseline
 from tui_attend.text import printable
 
@@ -26,6 +27,7 @@ STATUS_FORMATS: dict[Status, CellFormat] = {
 }
 UNCONFIRMED_FORMAT: CellFormat = {"font_color": "#9C4A00", "bg_color": "#FFFFFF", "italic": True}
 TITLE: CellFormat = {"font_size": 15, "bold": True}
+SUBTITLE: CellFormat = TITLE | {"font_size": 13}
 BOLD: CellFormat = {"bold": True}
 ASIDE: CellFormat = {"italic": True}
 SMALL_PRINT: CellFormat = {"font_size": 9, "font_color": NAVY}
@@ -40,6 +42,15 @@ def long_date(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
 
 
+def as_of() -> str:
+    now = datetime.now()
+    return f"as of {long_date(now)}, {now:%H:%M}"
+
+
+def status_format(line: Line) -> CellFormat:
+    return STATUS_FORMATS[line.status] if line.confirmed else UNCONFIRMED_FORMAT
+
+
 def width_of(text: str) -> float:
     """Measure text in the unit of column widths, which is a digit's."""
     if text.isascii():
@@ -49,6 +60,26 @@ def width_of(text: str) -> float:
 
 def fitting(texts: Iterable[str], least: int, most: int) -> float:
     return min(max([least, *(width_of(text) + 2.5 for text in texts)]), most)
+
+
+class Listed(Protocol):
+    """Someone in a list that spans classes."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def tutor_group(self) -> str: ...
+
+
+def person_widths(people: Sequence[Listed]) -> list[float]:
+    """The widths of the columns for ID, name and tutor group."""
+    return [
+        fitting((each.id for each in people), 7, 30),
+        fitting((each.name for each in people), 20, 30),
+        fitting((each.tutor_group for each in people), 9, 16),
+    ]
 
 
 def height_of(text: str, width: float, style: CellFormat) -> float:

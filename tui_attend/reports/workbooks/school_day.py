@@ -1,15 +1,13 @@
 """The office's workbook of one day: by student, by lesson, and the list for a fire drill."""
 
-from datetime import datetime
 from itertools import groupby
 
 from tui_attend.register.events import Status
-from tui_attend.reports.whereabouts import ARRIVALS_ONLY, SchoolDay, Whereabouts, absentees
+from tui_attend.reports.whereabouts import ARRIVALS_ONLY, NOT_CONFIRMED, SchoolDay, Whereabouts
 from tui_attend.reports.workbooks import pages
 from tui_attend.reports.workbooks.pages import CellFormat, SheetWriter, WorkbookWriter, fitting, long_date
 from tui_attend.text import format_time, pluralise, some_of
 
-_KEY = "With ?, the camera may have missed them: it is not confirmed, and counts against nobody."
 _MOST_REGISTERS_ABOVE = 6
 _SMALL: CellFormat = pages.CELL | {"font_size": 10}
 _FORMATS: dict[Whereabouts, CellFormat] = {
@@ -33,31 +31,19 @@ def school_day_workbook(school: SchoolDay) -> bytes:
     return writer.finish()
 
 
-def _as_of() -> str:
-    now = datetime.now()
-    return f"As of {now:%H:%M} on {long_date(now)}"
-
-
-def _name_widths(school: SchoolDay) -> list[float]:
-    students = school.students
-    return [
-        fitting((each.id for each in students), 7, 30),
-        fitting((each.name for each in students), 20, 30),
-        fitting((each.tutor_group for each in students), 9, 16),
-    ]
-
-
 def _by_student(writer: WorkbookWriter, school: SchoolDay) -> None:
-    page = SheetWriter(writer, "By student", [*_name_widths(school), 20, 56, 24])
+    page = SheetWriter(writer, "By student", [*pages.person_widths(school.students), 20, 56, 24])
     page.sheet.set_landscape()
     page.line(writer.title, pages.TITLE)
-    page.line(f"{_as_of()} · {pluralise(len(school.rolls), 'lesson')}")
+    page.line(f"{pluralise(len(school.rolls), 'lesson')} · {pages.as_of()}")
     page.line(school.totals() or "No register has been taken.", pages.BOLD)
     if waiting := school.open_registers:
         told = [f"{format_time(r.session.starts)} {r.session.class_name} ({r.outstanding})" for r in waiting]
         listed = some_of(told, _MOST_REGISTERS_ABOVE, "; ")
         page.line(f"{pluralise(len(waiting), 'register')} to finish: {listed}", pages.UNCONFIRMED_FORMAT)
-    page.line(f"{_KEY} Correct marks in the class's own workbook: edits here are not taken in.", pages.SMALL_PRINT)
+    page.line(
+        f"{NOT_CONFIRMED} Correct marks in the class's own workbook: edits here are not taken in.", pages.SMALL_PRINT
+    )
     page.gap()
     header = page.row
     page.add_row(("ID", "Name", "Group", "Today", "Lessons", "Note"), [pages.HEADER] * 6)
@@ -81,21 +67,23 @@ def _by_lesson(writer: WorkbookWriter, school: SchoolDay) -> None:
     page = SheetWriter(writer, "By lesson", [*widths, 10, 21, 54])
     page.sheet.set_landscape()
     page.line(writer.title, pages.TITLE)
-    page.line(f"{_as_of()}. {_KEY}", pages.SMALL_PRINT)
+    page.line(f"Marks {pages.as_of()}. {NOT_CONFIRMED}", pages.SMALL_PRINT)
     page.add_row(("Time", "Class", "Room", "Teacher", "There", "Register", "Not there"), [pages.HEADER] * 7)
     for roll in rolls:
         session, state = roll.session, pages.TEXT | (pages.UNCONFIRMED_FORMAT if roll.outstanding else {})
         about = format_time(session.starts), session.class_name, session.room, school.teacher_of(roll)
         page.add_row(
-            (*about, roll.turnout, roll.progress, "; ".join(absentees(roll))), [*[pages.TEXT] * 5, state, _SMALL]
+            (*about, roll.turnout, roll.progress, "; ".join(roll.absentees)), [*[pages.TEXT] * 5, state, _SMALL]
         )
     page.keep_header(2)
 
 
 def _fire_drill(writer: WorkbookWriter, school: SchoolDay) -> None:
-    page = SheetWriter(writer, "Fire drill", [*_name_widths(school), 20, 34, 8])
+    page = SheetWriter(writer, "Fire drill", [*pages.person_widths(school.students), 20, 34, 8])
     page.line(writer.title, pages.TITLE)
-    page.line(f"{_as_of()}. {ARRIVALS_ONLY} Someone who was not seen may be in. Call every name.", pages.BOLD)
+    page.line(
+        f"Marks {pages.as_of()}. {ARRIVALS_ONLY} Someone who was not seen may be in. Call every name.", pages.BOLD
+    )
     page.add_row(("ID", "Name", "Group", "Today", "Last seen", "Here"), [pages.HEADER] * 6)
     box, starts = pages.CELL | {"border": 1, "bottom_color": pages.NAVY}, []
     for _, group in groupby(school.students, lambda student: student.tutor_group):

@@ -3,30 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple
-from datetime import datetime
 
-from tui_attend.register.events import Status
 from tui_attend.register.roll import State
-from tui_attend.reports.attendance import INITIALS, UNCONFIRMED, Attendance, StudentRecord, Tally, mark_of
+from tui_attend.reports.attendance import INITIALS, UNCONFIRMED, Attendance, StudentRecord, mark_of
 from tui_attend.reports.disputes import Dispute
 from tui_attend.reports.owners import Owner
-from tui_attend.reports.workbooks import layout, pages
+from tui_attend.reports.workbooks import layout, pages, tallies
 from tui_attend.reports.workbooks.baseline import NO_MARK, Baseline, Place
 from tui_attend.reports.workbooks.pages import CellFormat, SheetWriter, WorkbookWriter, fitting, isolated, long_date
 from tui_attend.text import format_time, pluralise
 
-_TOTALS = ("Rate", "Present", "Late", "Absent", "Excused", "Unmarked", "Not confirmed")
-_TOTALS_WIDTHS = (8.5, 10, 7, 9.5, 10.5, 12, 10.5)
-_NUMBER: CellFormat = pages.CELL | {"align": "center"}
-_PERCENT: CellFormat = _NUMBER | {"num_format": "0.0%", "bold": True}
-_LOW: CellFormat = pages.STATUS_FORMATS[Status.ABSENT]
-_CENTRED_HEADER: CellFormat = pages.HEADER | {"align": "center"}
-_RULE = (
-    "The rate is present and late, out of present, late and confirmed absences. “Not confirmed” are those of the "
-    "absences that the camera may have got wrong. Like excused, unmarked and cancelled sessions, they count against "
-    "nobody."
-)
 _KEY = (
     "P\xa0present, L\xa0late, A\xa0absent, A?\xa0absent but not confirmed, "
     "E\xa0excused, U\xa0unmarked, blank:\xa0not on the roll. You may change a letter, and save."
@@ -46,7 +32,7 @@ def term_workbook(
     _summary(writer, attendance, low_percent, disputes)
     students = SheetWriter(writer, "Students", _student_widths(attendance.students))
     students.line(writer.title, pages.TITLE)
-    students.line(_RULE, pages.ASIDE)
+    students.line(tallies.RULE, pages.ASIDE)
     students.keep_header(_list_students(students, attendance.students, low_percent))
     written = _register(writer, attendance, low_percent, edition)
     written.title, written.owner = writer.title, owner
@@ -63,21 +49,12 @@ def _summary(writer: WorkbookWriter, attendance: Attendance, low_percent: float,
     states = Counter(roll.state for roll in attendance.rolls)
     unusual = [f"{states[state]} {state}" for state in State if states[state] and state is not State.ENDED]
     sessions = pluralise(len(attendance.rolls), "session") + (f" ({', '.join(unusual)})" if unusual else "")
-    now = datetime.now()
-    page.line(f"{pluralise(len(attendance.students), 'student')} · {sessions} · as of {long_date(now)}, {now:%H:%M}")
-    rate = "No rate yet" if total.rate is None else f"Attendance {total.rate:.1%}"
-    caveat = f" ({total.unconfirmed:,} not confirmed)" if total.unconfirmed else ""
-    page.line(
-        f"{rate}: {total.present:,} present · {total.late:,} late · {total.absent:,} absent{caveat} · "
-        f"{total.excused:,} excused · {total.unmarked:,} unmarked",
-        pages.BOLD,
-    )
-    page.line(_RULE, pages.ASIDE)
+    page.line(f"{pluralise(len(attendance.students), 'student')} · {sessions} · {pages.as_of()}")
+    page.line(tallies.in_words(total), pages.BOLD)
+    page.line(tallies.RULE, pages.ASIDE)
     page.gap()
     _chart(writer, page, attendance, sum(widths))
-    page.line(
-        f"{pluralise(len(low), 'student') if low else 'Nobody'} under {low_percent:g}%", pages.TITLE | {"font_size": 13}
-    )
+    page.line(f"{pluralise(len(low), 'student') if low else 'Nobody'} under {low_percent:g}%", pages.SUBTITLE)
     if low:
         header = _list_students(page, low, low_percent)
         page.sheet.repeat_rows(header)
@@ -91,18 +68,18 @@ def _summary(writer: WorkbookWriter, attendance: Attendance, low_percent: float,
 def _chart(writer: WorkbookWriter, page: SheetWriter, attendance: Attendance, width: float) -> None:
     """Chart the rate by session, or by week when there are too many sessions to tell apart."""
     by_week = len(attendance.rolls) > _MOST_SESSIONS_CHARTED
-    tallies = attendance.by_week() if by_week else attendance.by_session
+    bars = attendance.by_week() if by_week else attendance.by_session
     source, labels, rates = ("Weeks", 0, 1) if by_week else ("Sessions", 0, 2)
     chart = writer.workbook.add_chart({"type": "column"})
     chart.add_series(
         {
             "name": "Rate",
-            "categories": [source, 2, labels, len(tallies) + 1, labels],
-            "values": [source, 2, rates, len(tallies) + 1, rates],
+            "categories": [source, 2, labels, len(bars) + 1, labels],
+            "values": [source, 2, rates, len(bars) + 1, rates],
             "fill": {"color": "#9DB7D5"},
             "gap": 40,
             "data_labels": {
-                "value": len(tallies) <= _MOST_LABELS,
+                "value": len(bars) <= _MOST_LABELS,
                 "num_format": "0%",
                 "font": {"size": 9},
                 "position": "inside_end",
@@ -121,7 +98,7 @@ def _chart(writer: WorkbookWriter, page: SheetWriter, attendance: Attendance, wi
 
 
 def _student_widths(students: Sequence[StudentRecord]) -> list[float]:
-    return [fitting((s.id for s in students), 8, 30), fitting(map(_name, students), 22, 32), *_TOTALS_WIDTHS]
+    return [fitting((s.id for s in students), 8, 30), fitting(map(_name, students), 22, 32), *tallies.WIDTHS]
 
 
 def _name(student: StudentRecord) -> str:
@@ -130,20 +107,8 @@ def _name(student: StudentRecord) -> str:
 
 def _list_students(page: SheetWriter, students: Sequence[StudentRecord], low_percent: float) -> int:
     """Write the table of students, and return its header's row."""
-    header = page.row
-    page.add_row((layout.ID, layout.NAME, *_TOTALS), [pages.HEADER] * 2 + [_CENTRED_HEADER] * len(_TOTALS))
-    for student in students:
-        formats = [pages.TEXT, pages.TEXT, *_totals_formats(student.tally.is_below(low_percent))]
-        page.add_row((student.id, _name(student), *_totals(student.tally)), formats)
-    return header
-
-
-def _totals(tally: Tally) -> tuple[float | None, ...]:
-    return tally.rate, *astuple(tally)
-
-
-def _totals_formats(is_low: bool = False) -> list[CellFormat]:
-    return [_PERCENT | _LOW if is_low else _PERCENT, *[_NUMBER] * (len(_TOTALS) - 1)]
+    rows = (((student.id, _name(student)), student.tally) for student in students)
+    return tallies.add_table(page, (layout.ID, layout.NAME), rows, low_percent)
 
 
 def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float, edition: int) -> Baseline:
@@ -161,7 +126,7 @@ def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float
         [bottom, bottom, bottom | {"align": "center"}] + [upright] * count,
     )
 
-    box: CellFormat = _NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}
+    box: CellFormat = tallies.NUMBER | {"text_wrap": False, "font_size": 10, "left": 1, "left_color": "#D0D0D0"}
     styles = {mark: writer.format(box | pages.STATUS_FORMATS[status]) for status, mark in INITIALS.items()}
     styles |= {UNCONFIRMED: writer.format(box | pages.UNCONFIRMED_FORMAT), NO_MARK: writer.format(box)}
     for student in attendance.students:
@@ -172,7 +137,7 @@ def _register(writer: WorkbookWriter, attendance: Attendance, low_percent: float
                 page.sheet.write_blank(page.row, column, None, styles[mark])
             else:
                 page.sheet.write_string(page.row, column, mark, styles[mark])
-        rate = _totals_formats(student.tally.is_below(low_percent))[0]
+        rate = tallies.formats(student.tally.is_below(low_percent))[0]
         page.add_row((student.id, _name(student), student.tally.rate), [pages.TEXT, pages.TEXT, rate])
 
     page.take_statuses((header + 1, len(fixed), page.row - 1, len(fixed) + count - 1), INITIALS, UNCONFIRMED)
@@ -207,28 +172,29 @@ def _places(attendance: Attendance) -> list[Place]:
 
 
 def _sessions(writer: WorkbookWriter, attendance: Attendance) -> None:
-    page = SheetWriter(writer, "Sessions", [16, 7.5, *_TOTALS_WIDTHS, 30])
+    page = SheetWriter(writer, "Sessions", [16, 7.5, *tallies.WIDTHS, 30])
     page.line(writer.title, pages.TITLE)
     page.add_row(
-        ("Date", "Time", *_TOTALS, "Remarks"), [pages.HEADER, *[_CENTRED_HEADER] * (len(_TOTALS) + 1), pages.HEADER]
+        ("Date", "Time", *tallies.HEADINGS, "Remarks"),
+        [pages.HEADER, *[tallies.CENTRED_HEADER] * (len(tallies.HEADINGS) + 1), pages.HEADER],
     )
     formats = [
         pages.CELL | {"num_format": "ddd d mmm yyyy"},
-        _NUMBER,
-        *_totals_formats(),
+        tallies.NUMBER,
+        *tallies.formats(),
         pages.CELL | {"font_size": 9},
     ]
     for roll, tally in zip(attendance.rolls, attendance.by_session, strict=True):
         room = [f"Room {isolated(roll.session.room)}."] if roll.session.room else []
         remarks = " ".join([*room, *roll.warnings()])
-        page.add_row((roll.session.day, format_time(roll.session.starts), *_totals(tally), remarks), formats)
+        page.add_row((roll.session.day, format_time(roll.session.starts), *tallies.values(tally), remarks), formats)
     page.keep_header(1)
 
 
 def _weeks(writer: WorkbookWriter, attendance: Attendance) -> None:
-    page = SheetWriter(writer, "Weeks", [17, *_TOTALS_WIDTHS])
+    page = SheetWriter(writer, "Weeks", [17, *tallies.WIDTHS])
     page.line(writer.title, pages.TITLE)
-    page.add_row(("Week of", *_TOTALS), [pages.HEADER, *[_CENTRED_HEADER] * len(_TOTALS)])
+    page.add_row(("Week of", *tallies.HEADINGS), [pages.HEADER, *[tallies.CENTRED_HEADER] * len(tallies.HEADINGS)])
     for monday, tally in attendance.by_week().items():
-        page.add_row((monday, *_totals(tally)), [pages.CELL | {"num_format": "d mmm yyyy"}, *_totals_formats()])
+        page.add_row((monday, *tallies.values(tally)), [pages.CELL | {"num_format": "d mmm yyyy"}, *tallies.formats()])
     page.keep_header(1)

@@ -3,21 +3,20 @@
 from rich.text import Text
 
 from tui_attend.actions import corrections
-from tui_attend.actions.lookups import history_of
 from tui_attend.register.events import Status
 from tui_attend.register.roll import Line, Roll, State
 from tui_attend.text import format_time, pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.form import Field, Form
-from tui_attend.tui.dialogs.message import Message
-from tui_attend.tui.styles import BOLD, DIM, KEY, STATUS, WARNING, Piece, joined, styled, told_apart
+from tui_attend.tui.screens.student import open_student
+from tui_attend.tui.styles import BOLD, DIM, KEY, STATUS, WARNING, Piece, joined, status_word, told_apart
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table
 
 
 def _status(line: Line) -> Piece:
-    return line.status + ("" if line.confirmed else "?"), STATUS[line.status]
+    return status_word(line) if line.left is None else ("left", WARNING)
 
 
 def _markable(view: "RollView") -> bool:
@@ -38,7 +37,7 @@ class RollView(View):
                 Column("How", lambda line: (line.note or line.how, DIM), 16, 60, optional=True),
             ],
             key=lambda line: line.id,
-            words=lambda line: f"{line.id} {line.name} {line.status}",
+            words=lambda line: f"{line.id} {line.name} {line.outcome}",
             title="Roll",
         )
         self.lines.moved = lambda: self.app.home.forget_message()
@@ -106,24 +105,56 @@ class RollView(View):
         self.lines.tick(self.lines.rows)
 
     @command(
-        "enter", "history", "Show who changed what for this student", lambda s: s.lines.has_focus and s.lines.current
+        "enter",
+        "student",
+        "Show this student's marks in all classes, and who changed them",
+        lambda self: self.lines.has_focus and self.lines.current,
     )
-    async def history(self) -> None:
-        line, roll = self.lines.current, self.roll
-        assert line
-        assert roll
-        entries = await self.app.do(history_of, self.app.workspace, roll.session, line.id)
-        told = [styled((f"{format_time(e.at, day=True)}  ", DIM), (e.author, BOLD), f" {e.what}") for e in entries]
-        now = styled(_status(line), (f" · {line.how}", DIM))
-        await self.app.ask(
-            Message(f"{line.id} {line.name}", now, "", *(told or [styled("Nothing is recorded of them.")]))
-        )
+    async def student(self) -> None:
+        assert self.roll
+        assert self.lines.current
+        await open_student(self.app, self.lines.current.id, self.roll.session)
 
     @command("c", "confirm", "Confirm the absences", lambda self: self.roll and self.roll.unconfirmed, on_row=True)
     async def confirm(self) -> None:
         assert self.roll
         await self.app.do(corrections.confirm, self.app.workspace, self.roll.session)
         await self.decided("The absences are confirmed.")
+
+    @command("o", "left early", "Record that this student left early", _markable, on_row=True)
+    async def left_early(self) -> None:
+        assert self.roll
+        session, lines = self.roll.session, self.lines.chosen
+
+        def record(typed_time: str, reason: str) -> bool:
+            corrections.left_early(self.app.workspace, session, [line.id for line in lines], typed_time, reason)
+            return True
+
+        fields = [Field("Left at", hint="now, or a time such as 10:20"), Field("Reason", hint="dentist")]
+        if await self.app.ask(Form(f"{self._who(lines)} left early", fields, record)):
+            await self.app.reread()
+            self.lines.untick()
+            await self.decided((self._who(lines), BOLD), " left early. ", ("z", KEY), " undoes.")
+
+    @command(
+        "t",
+        "cover",
+        "Record who covered this lesson",
+        lambda self: self.roll and self.roll.state is not State.CANCELLED,
+        on_row=True,
+    )
+    async def cover(self) -> None:
+        assert self.roll
+        session = self.roll.session
+
+        def record(teacher: str) -> bool:
+            corrections.cover(self.app.workspace, session, teacher)
+            return True
+
+        field = Field("Covered by", self.roll.covered_by, needed=True)
+        if await self.app.ask(Form(f"Who covered {session.class_name}?", [field], record)):
+            await self.app.reread()
+            await self.decided("The cover is recorded. ", ("z", KEY), " undoes.")
 
     async def decided(self, *words: Piece) -> None:
         """Follow every decision with this."""

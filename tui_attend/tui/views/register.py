@@ -17,7 +17,7 @@ from tui_attend.tui.dialogs.confirm import Confirm
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.sessions import class_options
 from tui_attend.tui.loader import Loader
-from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, styled, totals
+from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, totals
 from tui_attend.tui.views.marking import RollView
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import TextLine
@@ -78,7 +78,8 @@ class RegisterView(RollView):
     def detail(self) -> Text:
         if self.roll and self.sessions.has_focus:
             warnings = " ".join(self.roll.warnings())
-            return styled((warnings, WARNING)) if warnings else joined((self.roll.session.source or "roll call", DIM))
+            cover = self.roll.covered_by and f"covered by {self.roll.covered_by}"
+            return joined(cover, (warnings, WARNING) if warnings else (self.roll.session.source or "roll call", DIM))
         return super().detail()
 
     @command("enter right", "open", "Go to this session's roll", lambda self: self.sessions.has_focus and self.roll)

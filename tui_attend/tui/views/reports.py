@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from tui_attend.actions import reports
+from tui_attend.actions import office, reports
 from tui_attend.actions.lookups import classes_with_sessions
 from tui_attend.errors import AttendError
 from tui_attend.register.roll import State
@@ -24,6 +24,8 @@ from tui_attend.tui.dialogs.form import Field, Form, existing_file, typed_date
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.held_workbooks import settle_workbook
 from tui_attend.tui.loader import Loader
+from tui_attend.tui.screens.school_totals import SchoolTotalsPage
+from tui_attend.tui.screens.student import open_student
 from tui_attend.tui.styles import (
     BAD,
     BOLD,
@@ -36,6 +38,7 @@ from tui_attend.tui.styles import (
     joined,
     key_hint,
     paragraphs,
+    rate,
     styled,
     told_apart,
 )
@@ -117,6 +120,17 @@ class ReportsView(View):
     async def to_classes(self) -> None:
         self.screen.set_focus(self.class_list)
 
+    @command(
+        "enter",
+        "student",
+        "Show this student's marks in all classes",
+        lambda self: self.students.has_focus and self.students.current,
+        on_row=True,
+    )
+    async def student(self) -> None:
+        assert self.students.current
+        await open_student(self.app, self.students.current.id)
+
     @command("w", "held workbook", "Take or dismiss a workbook that was held", lambda self: self.held_workbooks)
     async def settle_held(self) -> None:
         await settle_workbook(self.app, self.held_workbooks[0])
@@ -124,6 +138,15 @@ class ReportsView(View):
     @command("t", "term workbook", "Write the term workbook for these dates", _held)
     async def term(self) -> None:
         await self._write("The term workbook", reports.write_term)
+
+    @command("a", "school", "Total all classes, for the whole school or a tutor group", lambda s: s.class_list.rows)
+    async def school_totals(self) -> None:
+        workspace, dates = self.app.workspace, self._dates
+        options = [Option(name, name) for name in await self.app.do(office.tutor_groups, workspace)]
+        group = await self.app.ask(Choose("Totals for", [Option("", "Whole school"), *options])) if options else ""
+        if group is not None:
+            totals = await self.app.work("Adding up", lambda _: office.read_school_totals(workspace, *dates, group))
+            await self.app.ask(SchoolTotalsPage(totals, dates))
 
     @command("c", "CSV", "Write a CSV file for these dates", _held)
     async def csv(self) -> None:
@@ -212,7 +235,7 @@ class ReportsView(View):
         students = list(attendance.students) if attendance else []
         self._names = told_apart({student.id: student.name for student in students})
         if self._lowest_first:
-            students.sort(key=lambda student: 2 if student.tally.rate is None else student.tally.rate)
+            students.sort(key=lambda student: student.tally.rank)
         nothing = ("No session on these dates.", "", key_hint("d", "chooses others"))
         first = ("No session yet.", "", key_hint("1", "then s starts one"))
         self.students.set_rows(students, paragraphs(*(nothing if attendance else first)))
@@ -235,16 +258,12 @@ class ReportsView(View):
         def low(student: StudentRecord) -> bool:
             return student.tally.is_below(self.app.state.settings.low_attendance_percent)
 
-        def rate(student: StudentRecord) -> Piece:
-            share = student.tally.rate
-            return ("-", DIM) if share is None else (f"{share:.0%}", BAD + BOLD if low(student) else PLAIN)
-
         def letters(student: StudentRecord) -> list[Piece]:
             return [(mark_of(line)[-1], STATUS[line.status]) if line else " " for line in student.lines[-latest:]]
 
         return [
             Column("Name", lambda student: (self._names[student.id], DIM if student.left else PLAIN), 16, 30),
-            Column("Rate", rate, 4, right=True),
+            Column("Rate", lambda s: rate(s.tally, self.app.state.settings.low_attendance_percent), 4, right=True),
             Column("", lambda s: "" if s.tally.rate is None else gauge(s.tally.rate, 10, BAD if low(s) else GOOD), 10),
             Column("Latest", letters, latest),
             Column("Abs", lambda student: str(student.tally.missed), 3, right=True, optional=True),
