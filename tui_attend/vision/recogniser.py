@@ -117,10 +117,11 @@ class Recogniser:
             self._visits[track] = self._begin(track, at)
         visit = self._visits[track]
         crop = self._engine.aligner.align(image, track.face)
-        chance = FaceCandidate(
-            track, crop, appearance(crop), quality(self._engine.quality_limits, image, track.face, crop)
-        )
-        visit.notice(at, track.face.box, chance.appearance, returned=track.returned, jumped=track.jumped)
+        thumbnail = appearance(crop)
+        visit.notice(at, track.face.box, thumbnail, returned=track.returned, jumped=track.jumped)
+        if visit.person is not None and not visit.wants_look(1.0):
+            return None
+        chance = FaceCandidate(track, crop, thumbnail, quality(self._engine.quality_limits, image, track.face, crop))
         was_live = visit.live
         if visit.person is None:
             self._check_movement(view, visit)

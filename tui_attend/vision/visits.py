@@ -14,6 +14,7 @@ from tui_attend.vision.sightings import FaceInView
 
 # How well a thumbnail agrees with those of the looks already taken.
 FAMILIAR = 0.8  # above this, it shows nothing new
+SIMILAR = 0.6  # above this, it may have only turned a little
 STRANGE = 0.45  # below this, it is as likely somebody else
 CLEARER = 1.5  # a look this much better than any before is taken at once
 
@@ -46,6 +47,8 @@ WAIT_IF_STRANGER = Wait(15, 1 / 2)
 WAIT_IF_STANDING = Wait(0.95, 1 / 5, 10)
 WAIT_IF_STRANGER_STRIDES = Wait(2, 1 / 5, 10)
 WAIT_IF_NAMED_STRIDES = Wait(5, 1 / 5, 10)
+WAIT_IF_SEATED = Wait(0, 1, 30)  # a named face that has long kept to its course, and has only changed a little
+SEATED_AFTER = 10.0  # seconds in view
 STRIDE = 1 / 3  # face widths since the last look
 
 
@@ -184,6 +187,8 @@ class Visit:
             return WAIT_IF_UNCLEAR.after(stayed)
         if not changed:
             return WAIT_IF_STRANGER.after(stayed) if self.person is None else LONGEST_WAIT
+        if self.person is not None and stayed >= SEATED_AFTER and self.familiarity >= SIMILAR and not self.jolted:
+            return WAIT_IF_SEATED.after(stayed)
         if self.jolted or math.dist(self.box.centre, self.looked_from) <= STRIDE * self.box.width:
             return WAIT_IF_STANDING.after(stayed)
         return (WAIT_IF_STRANGER_STRIDES if self.person is None else WAIT_IF_NAMED_STRIDES).after(stayed)

@@ -31,7 +31,8 @@ class Network:
         options.intra_op_num_threads = 1  # more would spin more than they work
         options.log_severity_level = 4  # its messages would scribble over the app
         options.enable_mem_pattern = False  # it would keep a plan for each size of picture
-        self._session = onnxruntime.InferenceSession(_rewritten(model), options, ["CPUExecutionProvider"])
+        providers = ["CPUExecutionProvider"]
+        self._session = onnxruntime.InferenceSession(_rewritten(model), options, providers, enable_fallback=False)
 
     def run(self, image: Image) -> list[NDArray[Any]]:
         """The network's outputs for a BGR picture."""
