@@ -69,6 +69,7 @@ def owners(directory, names, tables=None, source="photos"):
         ("513 Sam Lee", "513"),
         ("Sam Lee (512)", "512"),
         ("2026/417", "00417"),
+        ("9A/2026", "2026"),
         *((stem, "") for stem in ["Sam Lee", "Lee, Sam_2", "Sam Lee/417", "José", "Ola Zofia Nowak"]),
         *((stem, "") for stem in ["417 Sam Lee", "Sam Lee 417", "417 Ann Other", "417 Ada", "999 José Muñoz"]),
         *(
@@ -142,6 +143,10 @@ def test_an_index_says_whose_each_photo_is_and_unlisted_numbers_are_nobodys(dire
 def test_an_index_is_not_trusted_against_a_name(directory):
     index = b"ID,Name,File\n417,Sam Lee,a.jpg\n514,Ola Nowak,b.jpg\n512,Sam Lee,Jose Munoz.jpg\n,Sam Lee,c.jpg\n"
     assert owners(directory, ["a.jpg", "b.jpg", "Jose Munoz.jpg", "c.jpg"], {"i.csv": index}) == ["", "514", "", ""]
+
+
+def test_a_class_list_beside_the_photos_is_no_index(directory):
+    assert owners(directory, ["1.jpg"], {"art.csv": b"ID,Photo consent\n417,1\n514,0\n512,0\n"}) == [""]
 
 
 def test_an_index_tells_folders_apart_or_is_not_followed(directory):

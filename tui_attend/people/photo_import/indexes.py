@@ -1,7 +1,7 @@
 """Index files, which say whose each photo is: a table with headings, an idlink.txt or a PSPA index.txt."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -127,12 +127,15 @@ def _take_rows(index: PurePosixPath, rows: Rows, photos: _PhotoFinder, labels: L
 
 def _file_columns(rows: Rows, photos: _PhotoFinder) -> list[int]:
     """The columns that name photos. Names without a suffix count only under a heading such as Photo or File."""
-    counts = Counter(column for row in rows for column, value in enumerate(row) if "." in value and photos.named(value))
-    for number, header in enumerate([] if counts else rows[:10]):
+    columns = {column for row in rows for column, value in enumerate(row) if "." in value and photos.named(value)}
+    for number, header in enumerate([] if columns else rows[:10]):
         for column, heading in enumerate(header):
             if "picture" in kinds_in(heading) or "file" in heading.casefold():
-                counts.update(column for row in rows[number + 1 :] if photos.named(cell(row, column), bare=True))
-    return sorted(counts)
+                values = [cell(row, column) for row in rows[number + 1 :] if cell(row, column)]
+                # Not the ones and zeros of a column about consent to photos.
+                if 2 * len({value for value in values if photos.named(value, bare=True)}) > len(values):
+                    columns.add(column)
+    return sorted(columns)
 
 
 def _known_headings(row: list[str]) -> int:

@@ -13,6 +13,8 @@ MOST_POSES = 30
 """In a person's folder, numbers up to this count their photos."""
 LAST_GRADE, MOST_PHOTOS_OF_ONE = 13, 15
 """More photos than this under a number as low as a grade's are that grade's, and not one student's."""
+LAST_ROLL_NUMBER = 999
+"""A higher number is an ID even in another class's folder, as in last year's photos."""
 _MOST = 0.8
 _YEARS = range(1990, 2100)
 COUNTED = "its number may be a roll number or a count; add the name to it, or an index file"
@@ -103,7 +105,8 @@ class _OwnerSearch:
         """Why the bare numbers in one folder are not taken for IDs. Empty if they are."""
         members, numbers = self._members(place), {claim.number: claim.person for claim in claims}
         people = set(numbers.values()) - {""}
-        if members and len(people & members) < _MOST * len(people):
+        may_be_roll = min(map(int, numbers)) <= LAST_ROLL_NUMBER
+        if members and may_be_roll and len(people & members) < _MOST * len(people):
             return COUNTED
         if not is_run:
             return ""
@@ -116,7 +119,7 @@ class _OwnerSearch:
         return "" if is_everyone and not is_padded else COUNTED
 
     def _outsider(self, place: PurePosixPath, claim: Claim) -> str:
-        members = self._members(place)
+        members = self._members(place) if int(claim.number) <= LAST_ROLL_NUMBER else None
         is_outside = members and claim.person not in members and claim.person in self._directory.current
         return f"has the ID of {claim.person}, who is not in this class" if is_outside else ""
 

@@ -49,7 +49,7 @@ async def import_from(app: BaseApp, path: Path | None) -> bool:
         await app.ask(Message("Nothing to import", *_report(plan), classes="wide"))
         return False
     question = Confirm("Import these photos?", *_report(plan), yes="Move" if plan.moves else "Import", safe=True)
-    if not await app.ask(question.add_class("wide")):
+    if not await app.ask(question.add_class("wide", "asking")):
         return False
     with app.retraining.paused() if app.retraining else nullcontext():  # or each photo would be studied twice
         done = await app.work("Importing photos", partial(photos.import_photos, app.workspace, plan), cancellable=True)
