@@ -102,6 +102,17 @@ def test_an_opt_out_during_the_import_holds(school, two):
     assert not (school.faces / "006").exists()
 
 
+def test_an_opt_out_typed_into_a_roster_during_the_import_holds(school, two):
+    roster = "id,name,Face recognition opt-out\n005,Bruno Ferreira,\n006,Amir Haddad,yes\n"
+
+    def edit(done, total):
+        if (school.faces / "005").exists() and (school.rosters / "lab.csv").read_text() != roster:
+            (school.rosters / "lab.csv").write_text(roster)
+
+    import_photos(school, plan_import(school, two, unheard), edit)
+    assert list(held(school)) == ["005"]
+
+
 def test_an_erasure_or_another_file_since_the_plan_holds(school, two):
     plan = plan_import(school, two, unheard)
     invoke(school, "forget", "006", "--yes")

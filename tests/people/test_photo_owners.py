@@ -51,7 +51,7 @@ def owners(directory, names, tables=None, source="photos"):
     tables, labels = tables or {}, LabelReader(directory)
     files = [SourceFile(PurePosixPath(name), 1, None) for name in [*names, *tables]]
     listings = read_indexes(files, lambda file: tables[str(file.name)], labels)
-    claims = find_owners([file.name for file in files if file.is_photo], listings.claims, source, labels, directory)
+    claims = find_owners([file.name for file in files if file.is_photo], listings, source, labels, directory)
     return ["+".join(claim.person for claim in claims[PurePosixPath(name)]) for name in names]
 
 
@@ -124,6 +124,7 @@ def workbook(*rows):
 
 INDEXES = {
     "idlink.txt": b'"417","00001.jpg"\r\n"514","00002.jpg"\r\n',
+    "excel.csv": b"sep=;\r\n417;00001.jpg\r\n514;00002.jpg\r\n",
     "map.txt": b"00001.JPEG\t00417\n00002.JPEG\t514\n",
     "names.txt": b"Last_Name\tFirst_Name\tGrade_Level\t\nmunoz\tjose\t9\t00001.jpg\nnowak\tola\t10\t00002.jpg\n",
     "INDEX.TXT": "Vol\timg\t00001.jpg\t9\tMuñoz\tJosé\t12\r\nVol\timg\t00002.jpg\t10\tNowak\tOla\t14\r\n".encode(
@@ -143,10 +144,20 @@ def test_an_index_says_whose_each_photo_is_and_unlisted_numbers_are_nobodys(dire
 def test_an_index_is_not_trusted_against_a_name(directory):
     index = b"ID,Name,File\n417,Sam Lee,a.jpg\n514,Ola Nowak,b.jpg\n512,Sam Lee,Jose Munoz.jpg\n,Sam Lee,c.jpg\n"
     assert owners(directory, ["a.jpg", "b.jpg", "Jose Munoz.jpg", "c.jpg"], {"i.csv": index}) == ["", "514", "", ""]
+    assert owners(directory, ["Jose Munoz/b.jpg"], {"i.csv": index}) == [""]
 
 
 def test_a_class_list_beside_the_photos_is_no_index(directory):
     assert owners(directory, ["1.jpg"], {"art.csv": b"ID,Photo consent\n417,1\n514,0\n512,0\n"}) == [""]
+
+
+def test_numbers_beside_an_empty_index_are_not_ids(directory):
+    assert owners(directory, ["img/00417.jpg", "img/Ola Nowak.jpg"], {"idlink.txt": b""}) == ["", "514"]
+
+
+def test_another_workspaces_labels_are_not_ids(directory):
+    index = b"00417/a.jpg;12\n514/b.jpg;13\n"
+    assert owners(directory, ["00417/a.jpg", "514/b.jpg"], {"index.csv": index}) == ["00417", "514"]
 
 
 def test_an_index_tells_folders_apart_or_is_not_followed(directory):

@@ -8,6 +8,7 @@ from itertools import permutations
 from pathlib import Path, PurePosixPath
 
 from tui_attend.errors import AttendError
+from tui_attend.people.folders import INDEX
 from tui_attend.people.names import plain_id, tidy
 from tui_attend.people.photo_import.labels import Claim, LabelReader
 from tui_attend.people.photo_import.sources import Reader, SourceFile
@@ -18,6 +19,9 @@ from tui_attend.tabular.spreadsheets import Rows, cell
 
 MOST_TABLES = 500
 _TABLES = frozenset({".txt", ".csv", ".tsv", ".tab", ".dat", ".xlsx", ".xlsm", ".xls", ".ods"})
+_INDEX_NAMES = frozenset({"idlink", "index", "map", "master"})
+_TRAINING_INDEX = re.compile(r"(?:[^;/\n]+/[^\n]+;\d+\n)+")
+"""What another workspace's `faces/` comes with."""
 _SAMPLE_ROWS, _MOST_UNHEADED_COLUMNS = 60, 24
 _NAME_PARTS = (Role.FIRST, Role.MIDDLE, Role.LAST, Role.SECOND_LAST)
 
@@ -30,6 +34,8 @@ class Listings:
     """By photo."""
     used: dict[PurePosixPath, str] = field(default_factory=dict)
     """The columns that were read, by index file."""
+    unhelpful: list[PurePosixPath] = field(default_factory=list)
+    """Files that are named as an index is, but list none of the photos, as after a failed export."""
     missing: list[str] = field(default_factory=list)
     """Photos that are listed, but are not there."""
 
@@ -43,8 +49,10 @@ def read_indexes(files: Sequence[SourceFile], read: Reader, labels: LabelReader)
     for table in tables:
         try:
             with spreadsheets.reading(Path(table.name)):
-                for rows in _sheets(table, read, photos):
+                for rows in (sheets := _sheets(table, read, photos)):
                     _take_rows(table.name, [row for row in rows if row], photos, labels, listings)
+                if sheets and table.name.stem.lower() in _INDEX_NAMES and table.name not in listings.used:
+                    listings.unhelpful.append(table.name)
         except AttendError as error:  # without it, its photos' serial numbers would be read as IDs
             raise AttendError(f"{error.cause} Nothing was imported.", f"{error.remedy} Or remove it.") from None
     return listings
@@ -84,7 +92,9 @@ def _sheets(table: SourceFile, read: Reader, photos: _PhotoFinder) -> list[Rows]
         raise AttendError(f"It is over {spreadsheets.LARGEST_FILE // 1_000_000} MB.", "Keep only the ID and the file.")
     if (sheets := spreadsheets.workbook_sheets(content := read(table))) is not None:
         return list(sheets.values())
-    text = spreadsheets.decoded(content)
+    text = re.sub(r"^sep=.\s", "", spreadsheets.decoded(content))
+    if table.name.name == INDEX and _TRAINING_INDEX.fullmatch(text):  # its numbers are labels, not IDs
+        return []
 
     def fitness(delimiter: str) -> tuple[int, int]:
         rows = [row for line in text.splitlines()[:_SAMPLE_ROWS] for row in spreadsheets.csv_rows(line, delimiter)]

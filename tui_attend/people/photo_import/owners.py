@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from tui_attend.people.directory import Directory
+from tui_attend.people.photo_import.indexes import Listings
 from tui_attend.people.photo_import.labels import Claim, LabelReader
 from tui_attend.people.same_name import name_key
 
@@ -23,17 +24,22 @@ Claims = dict[PurePosixPath, list[Claim]]
 
 
 def find_owners(
-    photos: Sequence[PurePosixPath], listed: Claims, source_name: str, labels: LabelReader, directory: Directory
+    photos: Sequence[PurePosixPath], listings: Listings, source_name: str, labels: LabelReader, directory: Directory
 ) -> Claims:
     """Each photo's claims. It has several only if an index lists it more than once."""
-    return _OwnerSearch(photos, listed, source_name, labels, directory).claims()
+    return _OwnerSearch(photos, listings, source_name, labels, directory).claims()
 
 
 class _OwnerSearch:
     def __init__(
-        self, photos: Sequence[PurePosixPath], listed: Claims, source: str, labels: LabelReader, directory: Directory
+        self,
+        photos: Sequence[PurePosixPath],
+        listings: Listings,
+        source: str,
+        labels: LabelReader,
+        directory: Directory,
     ) -> None:
-        self._listed, self._source, self._directory = listed, source, directory
+        self._listed, self._source, self._directory = listings.claims, source, directory
         self._read, self._groups = cache(labels.read), _groups(directory)
         self._own = {photo: self._read(photo.stem) for photo in photos}
         inside = defaultdict(list)
@@ -42,7 +48,9 @@ class _OwnerSearch:
                 inside[folder].append(claim)
         self._personal = {f: whose for f, claims in inside.items() if (whose := self._folder_claim(f, claims))}
         self._folders_of_people = {f.parent for f, claim in self._personal.items() if claim.person}
-        self._indexed = {photo.parent for photo in listed}
+        self._indexed = {photo.parent for photo in listings.claims}
+        for index in listings.unhelpful:
+            self._indexed.update(f for f in (index.parent, *inside) if f.is_relative_to(index.parent))
 
     def claims(self) -> Claims:
         claims: Claims = {}
@@ -68,11 +76,14 @@ class _OwnerSearch:
         """A photo's claims, and the folder among whose labels they are."""
         own = self._own[photo]
         named = own.person if not own.number else ""
+        folder = next((folder for folder in photo.parents if folder in self._personal), None)
         if listed := self._listed.get(photo):
-            if named and (others := {claim.person for claim in listed} - {named, ""}) and len(listed) == 1:
+            if folder and not named and not self._personal[folder].number:
+                named = self._personal[folder].person
+            if named and (others := {claim.person for claim in listed} - {named, ""}):
                 return photo.parent, [Claim(doubt=f"is named for {named}, but listed as {min(others)}")]
             return photo.parent, listed
-        if folder := next((folder for folder in photo.parents if folder in self._personal), None):
+        if folder:
             claim = self._personal[folder]
             if claim.person and named not in ("", claim.person):
                 return folder.parent, [Claim(doubt=f"is named for {named}, but in the folder of {claim.person}")]

@@ -91,12 +91,14 @@ def _match(
         plan.indexes = [f"Read {index}, by {columns}." for index, columns in listings.used.items()]
         plan.skipped[Skip.MISSING] = listings.missing
         photos = [file.name for file in files if file.is_photo]
-        claims = find_owners(photos, listings.claims, plan.source.stem, labels, directory)
+        claims = find_owners(photos, listings, plan.source.stem, labels, directory)
         for number, file in enumerate(files, 1):
             progress(number, len(files))
             if not file.is_photo:
                 if file.name not in listings.used:
-                    plan.skip(Skip.UNUSABLE, file, "not a photo")
+                    plan.skip(
+                        Skip.UNUSABLE, file, "lists no photo" if file.name in listings.unhelpful else "not a photo"
+                    )
                 continue
             people = {claim.person for claim in claims[file.name]}
             if "" in people:
