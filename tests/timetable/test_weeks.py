@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.school import at
+from tests.school import School, at
 from tests.support import STUDENTS, invoke
 from tui_attend.dates import DateSpan
 from tui_attend.errors import AttendError
@@ -254,3 +254,15 @@ def test_the_only_room_named_in_a_workspace_with_no_rooms_has_its_camera(lab):
     lab.timetable_file.write_text("lab: daily 9-10 in B12")
     assert [slot.room for slot in load_timetable(lab).slots(JANUARY, JANUARY)] == [""]
     assert invoke(lab, "timetable", "next", "--json")[0]["room"] == "B12"
+
+
+def test_serve_takes_a_moved_lesson_in_the_only_room_and_misses_no_cancelled_one(lab, london):
+    lab.timetable_file.write_text("lab: Mon-Wed 09:00-09:10 in B12")
+    school = School(lab)
+    school.switch_on("2026-03-01 07:00", "2026-03-01 08:00")
+    invoke(lab, "timetable", "cancel", "lab", "2 Mar 2026")
+    invoke(lab, "timetable", "move", "lab", "4 Mar 2026", "--to", "5 Mar 2026")
+    school.switch_on("2026-03-05 07:00", "2026-03-05 12:00")
+    with lab.register() as register:
+        states = {session.day.day: register.roll(session).state for session in register.sessions("lab")}
+    assert states == {3: State.NOT_TAKEN, 5: State.ENDED}

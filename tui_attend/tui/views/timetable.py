@@ -292,11 +292,12 @@ class TimetableView(View):
         return timetable, timetable.upcoming(time.time(), 50)
 
     def _show_timetable(self, read: tuple[Timetable, list[Slot]]) -> None:
-        self.timetable, coming = read
+        before, (self.timetable, coming) = self.timetable, read
         first = (
             key_hint("a", "adds a lesson, ") + key_hint("i", "imports a file")
             if self.app.state.rosters.classes
             else key_hint("2", "then i imports a class")
         )
-        self.entries.set_rows(self.timetable.entries, paragraphs("The timetable is empty.", "", first))
+        if self.timetable is not before:  # laying out a large school's rows is costly
+            self.entries.set_rows(self.timetable.entries, paragraphs("The timetable is empty.", "", first))
         self.coming.set_rows(coming, styled(("No lesson is to come.", DIM)))
