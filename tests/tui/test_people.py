@@ -87,7 +87,7 @@ async def test_the_list_follows_the_folders_and_flags_what_is_wrong(lab):
 async def test_a_bad_photo_is_deleted_and_restored(lab):
     (lab.faces / "006" / "0-broken.jpg").write_bytes(b"half a photo")
     async with running(lab) as admin:
-        await admin.press("2", "enter", "enter")
+        await admin.press("2", "enter", "enter", "p")
         await admin.sees(f"{POSES + 1} photos", "unreadable")
         await admin.press("d")
         assert not (lab.faces / "006" / "0-broken.jpg").exists()
