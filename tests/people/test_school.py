@@ -117,9 +117,12 @@ def test_layouts(workspace, export, expected):
         ("ID,Name,Class\n1,Cy Dow,A\n008,Di Fox,B\n", "ID 008 is Bo Chen"),
         ("ID,Name,Class,Consent\n1,Cy Dow,A,yes\n2,Di Fox,B,perhaps later on\n", "Row 3 says"),
         ("Name,Class\nCy Dow,A\nDi Fox,A\nEd Gil,B\nCy Dow,B\n", "--same-person 'Cy Dow in A'"),
+        (xlsx(Art=[["Name", "Class"], ["Cy", "7A"]], PE=[["Name", "Class"], ["Di", "7A"]]), "Is each sheet one class"),
+        (xlsx(Art=[["ID", "Name"], [1, "Cy Dow"]], Objections=[["Cy Dow"]]), "may hold refusals"),
         (ONEROSTER | {"../users.txt": ""}, "leads out of the zip"),
         (ONEROSTER | {"old/users.csv": "sourcedId"}, "two files called"),
     ],
+    ids=range(9),
 )
 def test_a_refused_export_changes_nothing(workspace, export, told):
     imported(workspace, ROWS)

@@ -12,9 +12,10 @@ from tui_attend.people.directory import Directory, read_directory
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.school import SchoolExport, SchoolPreview, preview_school
 from tui_attend.people.rosters.sync import sync_rosters
+from tui_attend.people.same_name import name_key
 from tui_attend.progress import Progress
 from tui_attend.reports.publishing import write_term
-from tui_attend.text import pluralise
+from tui_attend.text import pluralise, some_of
 from tui_attend.timetable.file import archive_lessons
 from tui_attend.workspace import Workspace
 
@@ -56,7 +57,14 @@ def preview_new_year(workspace: Workspace, export: SchoolExport) -> NewYear:
     school = preview_school(workspace, replace(export, last_year=last_year))
     before, after = {id for record in records for id in record.listed}, {student.id for student in school.students}
     staying = [student for student in school.students if student.id in before]
-    return NewYear(school, ending, staying, [directory.everyone[id] for id in sorted(before - after)])
+    leaving = [directory.everyone[id] for id in sorted(before - after)]
+    newcomers = {name_key(student.name) for student in school.students if student.id not in before}
+    if renumbered := [f"{each.name} ({each.id})" for each in leaving if name_key(each.name) in newcomers]:
+        school.remarks.append(
+            f"These leave, and someone of the same name joins under another ID, with no photos: {some_of(renumbered)}. "
+            "If they are the same pupils, give them their old IDs in the file."
+        )
+    return NewYear(school, ending, staying, leaving)
 
 
 def start_new_year(workspace: Workspace, plan: NewYear, progress: Progress) -> SchoolPreview:

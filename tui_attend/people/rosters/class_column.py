@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from tui_attend.people.names import plain_id, tidy
-from tui_attend.people.rosters.choices import EVERYONE, Ambiguous
+from tui_attend.people.rosters.choices import EVERYONE, NO_COLUMN, Ambiguous, Answer, quoted
 from tui_attend.people.rosters.columns import Columns
 from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.vocabulary import key, kinds_of
@@ -38,7 +38,9 @@ def school_classes(columns: Columns, typed: str, *, is_only_table: bool) -> dict
     """Split a table of a school's export into classes. Empty if no column names them."""
     classes, groups = ([c for c in columns.having(role) if columns.values(c)] for role in (Role.CLASS, Role.GROUP))
     sections = [column for column in groups if "section" in kinds_of(columns.labels[column])]
-    if typed:
+    if typed.casefold() == NO_COLUMN:
+        ways = []
+    elif typed:
         ways = [columns.chosen(typed, "class_column")]
     elif classes and sections and max(map(len, columns.values(sections[0]))) <= _LONGEST_SECTION:
         ways = [[column, sections[0]] for column in classes]
@@ -46,7 +48,17 @@ def school_classes(columns: Columns, typed: str, *, is_only_table: bool) -> dict
         ways = [[column] for column in (*classes, *sections) if classes]
     elif len(groups := [column for column in groups if len(set(columns.values(column))) > 1]) > 1:
         labels = [columns.label(column) for column in groups]
-        raise Ambiguous("Which column names the classes?", "class_column", [*labels, "+".join(labels[:2])])
+        labels.append("+".join(labels[:2]))
+        raise Ambiguous(
+            "Which column names the classes?",
+            "class_column",
+            labels,
+            f"Import it with --class-column and one of {quoted(labels)}. If it is one class, pass --class NAME.",
+            [
+                *(Answer(each, "class_column", each) for each in labels),
+                Answer("None: it is one class", "class_column", NO_COLUMN),
+            ],
+        )
     else:
         ways = [[column] for column in groups]
     found = max((_split(columns, way, _spelling) for way in ways), key=len, default={})

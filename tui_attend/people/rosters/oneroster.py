@@ -28,7 +28,6 @@ _ONEROSTER_NAMES = {
     "usernumber": "identifier",
 }
 """What OneRoster calls the columns of School Data Sync."""
-_GONE = ("tobedeleted", "inactive")
 
 Record = defaultdict[str, str]
 
@@ -105,7 +104,7 @@ class _Export:
             if number >= MOST_RECORDS:
                 raise AttendError(f"Its {name}.csv has over {MOST_RECORDS:,} rows.", "Export one school's classes.")
             record = defaultdict(str, zip(header, row, strict=False))
-            if any(row) and record["status"].lower() not in _GONE:
+            if any(row) and record["status"].lower() != "tobedeleted" and "gone" not in kinds_of(record["status"]):
                 yield record
 
     def _teachers(self, staff: Mapping[str, Record]) -> dict[str, tuple[str, str]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from tui_attend.errors import AttendError
 from tui_attend.people.names import plain_id, tidy
 from tui_attend.people.rosters.cells import Reply, is_past, reply_in
-from tui_attend.people.rosters.choices import Ambiguous, Choices, quoted
+from tui_attend.people.rosters.choices import NO_COLUMN, Ambiguous, Answer, Choices, quoted
 from tui_attend.people.rosters.class_column import ClassRows, rows_of_class, school_classes
 from tui_attend.people.rosters.columns import Columns, find_header
 from tui_attend.people.rosters.consent_column import ConsentColumns
@@ -93,25 +93,44 @@ def read_classes(path: Path, choices: Choices) -> dict[str, RosterFile]:
     with spreadsheets.reading(path):
         if (linked := linked_classes(path)) is not None:
             return {title: _Table(rows, choices, sheet=title).listing() for title, rows in linked.items()}
-        sheets = _class_tables(_sheets(path, choices), choices)
-        tables = {
-            title: _Table(rows, choices, sheet=title if len(sheets) > 1 else "")
-            for title, rows in sheets.items()
-            if len(sheets) == 1 or _is_class_sheet(title)
-        }
-        parts = {
-            title: school_classes(table.columns, choices.class_column, is_only_table=len(tables) == 1)
-            for title, table in tables.items()
-        }
-        if len(tables) <= 1 and not any(parts.values()):
-            raise OneClass("It names no class.", "Pass --class NAME, or --class-column if a column names them.")
-        uses = Counter(name.casefold() for title, found in parts.items() for name in found or [title])
-        has_repeats = max(uses.values()) > 1  # as where the sheets Grade 6 and Grade 7 each have an A and a B
-        classes: dict[str, RosterFile] = {}
-        for title, table in tables.items():
-            for name, listing in table.listings(parts[title]).items():
-                classes[f"{title} {name}" if has_repeats and parts[title] else name] = listing
+        sheets = _sheets(path, choices)
+        several = len(sheets) > 1
+        wanted = {title: rows for title, rows in sheets.items() if not several or _is_class_sheet(title)}
+        wanted = _class_tables(wanted, choices)
+        tables = {title: _Table(rows, choices, sheet=title if several else "") for title, rows in wanted.items()}
+        classes = _classes_of(tables, choices)
+    if passed_over := [title for title in sheets if title not in tables]:
+        next(iter(classes.values())).remarks.append(f"Sheets that were not read as classes: {quoted(passed_over)}.")
     return classes
+
+
+def _classes_of(tables: Mapping[str, "_Table"], choices: Choices) -> dict[str, RosterFile]:
+    parts = {
+        title: school_classes(table.columns, choices.class_column, is_only_table=len(tables) == 1)
+        for title, table in tables.items()
+    }
+    if len(tables) <= 1 and not any(parts.values()):
+        raise OneClass("It names no class.", "Pass --class NAME, or --class-column if a column names them.")
+    uses = Counter(name.casefold() for title, found in parts.items() for name in found or [title])
+    # The sheets Grade 6 and Grade 7 may each have an A and a B, or the sheets Art and Music each draw on 7A and 7B.
+    has_repeats = max(uses.values()) > 1
+    if has_repeats and not choices.class_column:
+        title, part = next((title, part) for title, found in parts.items() for part in found.values())
+        label = "+".join(map(tables[title].columns.label, part.columns))
+        raise Ambiguous(
+            f"Is each sheet one class, or does “{label}” divide it into several?",
+            "class_column",
+            [NO_COLUMN, label],
+            answers=[
+                Answer("Each sheet is one class", "class_column", NO_COLUMN),
+                Answer(f"It divides them, as in {title} {part.name}", "class_column", label),
+            ],
+        )
+    return {
+        f"{title} {name}" if has_repeats and parts[title] else name: listing
+        for title, table in tables.items()
+        for name, listing in table.listings(parts[title]).items()
+    }
 
 
 def _is_class_sheet(title: str) -> bool:

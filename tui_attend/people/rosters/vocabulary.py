@@ -23,6 +23,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]")
 _PLAIN_LETTERS = str.maketrans({"ı": "i", "đ": "d", "ł": "l", "ø": "o", "#": "no", "°": "o", "ى": "ي", "ـ": ""})
 
 
+@lru_cache(4096)
 def key(text: str) -> str:
     """The text without case, accents, spaces or punctuation."""
     return "".join(_words(text))
