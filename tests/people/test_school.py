@@ -94,7 +94,7 @@ def test_each_kind_of_export_gives_the_same_school_each_week(workspace, export):
         ("Name,Class\nAnn Lee,Art\nAnn Lee,Lab\n", {"Art": ["P0001"], "Lab": ["P0001"]}),
         ("Name,Form,Class\nAnn Lee,7A,Art\nAnn Lee,9B,Lab\n", {"Art": ["P0001"], "Lab": ["P0002"]}),
         ("ID,Name,Class\n7,Ann Lee,1-11\n8,Bo Chen,11-1\n", {"1-11": ["7"], "11-1": ["8"]}),
-        ("ID,Name,Form\n7,Ann Lee,7A\n8,Bo Chen,7B\n", {"7A": ["7"], "7B": ["8"]}),
+        ("ID,Name,Form\n7,Ann Lee,7A\n8,Bo Chen,7B\n9,Cy Dow,７ b.\n", {"7A": ["7"], "7B": ["8", "9"]}),
         ("Roll No,Name,Class,Section\n1,Ann Lee,6,A\n1,Bo Chen,6,B\n", {"6 A": ["P0001"], "6 B": ["P0002"]}),
         (
             xlsx(

@@ -73,8 +73,9 @@ def _about(workspace: Workspace, person: Student, photos: int, crops: int) -> It
                 yield from (f"  {heading}: {value}" for heading, value in extras.items() if value)
         elif person.id in record.members:
             yield f"Former class: {name}"
-    if former := directory.records[person.id].former_names:
-        yield f"Earlier names: {', '.join(former)}"
+    known = directory.records[person.id]
+    details = {"Earlier names": ", ".join(known.former_names), "Tutor group": known.tutor_group, "E-mail": known.email}
+    yield from (f"{label}: {value}" for label, value in details.items() if value)
     with workspace.register() as register:
         consents = [consent for consent in register.consent_history() if consent.person == person.id]
     yield f"Consent: {'; '.join(map(describe_consent, consents)) or describe_consent(None)}"

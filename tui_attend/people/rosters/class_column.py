@@ -1,6 +1,7 @@
 """Which rows of a table belong to which class, where a column says so."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -66,8 +67,9 @@ def school_classes(columns: Columns, typed: str, *, is_only_table: bool) -> dict
 
 
 def _spelling(name: str) -> str:
-    """Compare class names without case or spaces. Punctuation counts: 1-11 is not 11-1, nor is C++ C."""
-    return "".join(tidy(name).casefold().split()) if key(name) and plain_id(name) else ""
+    """Compare class names without case, spaces or a last dot. Other punctuation counts: 1-11 is not 11-1."""
+    plain = unicodedata.normalize("NFKC", tidy(name)).casefold()
+    return "".join(plain.split()).rstrip(".") if key(name) and plain_id(name) else ""
 
 
 def rows_of_class(columns: Columns, class_name: str, part: str, sheet: str) -> ClassRows | None:
