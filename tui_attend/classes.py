@@ -1,6 +1,6 @@
 """Renaming a class, and putting one away at the end of its year."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from itertools import count
@@ -12,6 +12,7 @@ from tui_attend.people.names import LONGEST_CLASS_NAME, checked_new_class_name
 from tui_attend.people.rosters.editing import move_roster
 from tui_attend.people.rosters.folder import archived_rosters, class_names
 from tui_attend.people.rosters.sync import sync_rosters
+from tui_attend.progress import Progress
 from tui_attend.reports.class_folders import move_reports
 from tui_attend.text import find_caseless
 from tui_attend.timetable.file import archive_lessons, rename_archived_lessons, rename_lessons, unarchive_lessons
@@ -39,18 +40,26 @@ def rename_class(workspace: Workspace, old: str, new: str) -> str:
 
 def archive_class(workspace: Workspace, name: str) -> str:
     """Take it off the lists and out of the timetable's sessions. Its attendance and reports stay."""
-    rosters = read_directory(workspace).rosters
-    name = rosters.class_named(name)
-    rosters.students(name)
-    if name.casefold() in map(str.casefold, archived_rosters(workspace)):
-        raise AttendError(f"The archive already has a class called {name}.", "Rename this one first.")
-    with _idle(workspace, name), ExitStack() as undo:
-        path = rosters.files[name]
-        move_undoably(path, private_folder(workspace.archive) / f"{name}{path.suffix}", undo)
-        archive_lessons(workspace, name)
-        undo.pop_all()
-    sync_rosters(workspace)
+    name = read_directory(workspace).rosters.class_named(name)
+    archive_classes(workspace, [name])
     return name
+
+
+def archive_classes(workspace: Workspace, names: Sequence[str], progress: Progress = lambda *_: None) -> None:
+    rosters, archived = read_directory(workspace).rosters, archived_rosters(workspace)
+    for name in names:
+        rosters.students(name)  # a roster that cannot be read is put right first
+        if find_caseless(name, archived):
+            raise AttendError(f"The archive already has a class called {name}.", "Rename this one first.")
+    for done, name in enumerate(names, 1):
+        with _idle(workspace, name), ExitStack() as undo:
+            archive_lessons(workspace, name)  # first, so that a kill leaves a class that can be archived again
+            undo.callback(unarchive_lessons, workspace, name)
+            path = rosters.files[name]
+            move_undoably(path, private_folder(workspace.archive) / f"{name}{path.suffix}", undo)
+            undo.pop_all()
+        progress(done, len(names))
+    sync_rosters(workspace)
 
 
 def free_class_name(workspace: Workspace, name: str) -> None:

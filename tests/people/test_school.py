@@ -193,7 +193,7 @@ THIS_YEAR = "Name,Class,Consent\nAnn Lee,7A,\nBo Chen,7A,no\nCy Dow,8A,\n"
 NEXT_YEAR = "Name,Class\nDi Fox,7A\nBo Chen,8A\nAnn Lee,8A\n"
 
 
-@pytest.mark.parametrize("killed_in", [None, "archive_class", "import_school"])
+@pytest.mark.parametrize("killed_in", [None, "archive_classes", "import_school"])
 def test_a_new_year_keeps_those_who_stay(workspace, monkeypatch, killed_in):
     imported(workspace, THIS_YEAR)
     photograph(workspace, {"P0001": "Ann Lee", "P0003": "Cy Dow"})

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from zlib import crc32
 
 from tui_attend.actions.rosters import import_school
-from tui_attend.classes import archive_class, refuse_in_session
+from tui_attend.classes import archive_classes, refuse_in_session
 from tui_attend.errors import AttendError
 from tui_attend.people.directory import Directory, read_directory
 from tui_attend.people.names import Student
@@ -16,7 +16,6 @@ from tui_attend.people.same_name import name_key
 from tui_attend.progress import Progress
 from tui_attend.reports.publishing import write_term
 from tui_attend.text import pluralise, some_of
-from tui_attend.timetable.file import archive_lessons
 from tui_attend.workspace import Workspace
 
 _LAST = "new year"
@@ -80,10 +79,7 @@ def start_new_year(workspace: Workspace, plan: NewYear, progress: Progress) -> S
                 write_term(workspace, name)
         run = {"day": str(date.today()), "export": _checksum(export), "classes": sorted(export.last_year)}
         register.set_fact(_LAST, run | {"finished": False})
-        for done, name in enumerate(ending, len(ending)):
-            progress(done, total)
-            archive_lessons(workspace, name)  # first, since a second run would not come back to an archived class
-            archive_class(workspace, name)
+        archive_classes(workspace, ending, lambda done, _: progress(len(ending) + done, total))
         result = import_school(workspace, plan.school, lambda done, _: progress(2 * len(ending) + done, total))
         register.set_fact(_LAST, run | {"finished": True})
     return result

@@ -98,6 +98,8 @@ def read_classes(path: Path, choices: Choices) -> dict[str, RosterFile]:
         wanted = {title: rows for title, rows in sheets.items() if not several or _is_class_sheet(title)}
         wanted = _class_tables(wanted, choices)
         tables = {title: _Table(rows, choices, sheet=title if several else "") for title, rows in wanted.items()}
+        if not any(table.columns.rows for table in tables.values()):
+            return {}
         classes = _classes_of(tables, choices)
     if passed_over := [title for title in sheets if title not in tables]:
         next(iter(classes.values())).remarks.append(f"Sheets that were not read as classes: {quoted(passed_over)}.")

@@ -152,9 +152,10 @@ class PeopleLists(View):
 
     def _describe(self) -> None:
         if (person := self.people.current) and self.people.has_focus:
-            known = self.app.state.records[person.id]
+            known = self.app.state.records.get(person.id)  # a restore may just have taken them away
+            group, email = (known.tutor_group, known.email) if known else ("", "")
             classes = ", ".join(self.classes_of(person))
-            self._about.set(joined((person.name, BOLD), person.id, known.tutor_group, classes, (known.email, DIM)))
+            self._about.set(joined((person.name, BOLD), person.id, group, classes, (email, DIM)))
         else:
             flagged = sum(bool(self._flag(each)) for each in self.people.rows)
             attention = pluralise(flagged, "needs attention", "need attention") if flagged else ""
