@@ -24,9 +24,12 @@ RECONNECT_FROZEN_EVERY = 15.0
 class CaptureLoop:
     """Other threads read its public attributes, and may set `paused` and call `use` and `watch`."""
 
-    def __init__(self, source: Source, recogniser: Recogniser | PhotoRecogniser, health: HealthMonitor) -> None:
+    def __init__(
+        self, source: Source, recogniser: Recogniser | PhotoRecogniser, health: HealthMonitor, *, live: bool
+    ) -> None:
+        """A `live` camera's frames do not wait to be read, so the recogniser keeps them when the CPU is short."""
         self._source, self._recogniser = source, recogniser
-        self._health = health
+        self._health, self._live = health, live
         self._trainings: deque[Training] = deque(maxlen=1)  # a newer one replaces one that is waiting
         self._watched_until = 0.0
         self._last_picture = self._reconnected = float("-inf")
@@ -54,7 +57,7 @@ class CaptureLoop:
             if frame.image is not None:
                 self.image, self._last_picture = frame.image, frame.at
                 if not self._blind() and self._recogniser.wants(frame.at):
-                    recorder.sighted(self._recogniser.see(frame.image, frame.at))
+                    recorder.sighted(self._recogniser.see(frame.image, frame.at, hurry=self._live))
             recorder.flush(self.at)
             if frame.image is not None or self._blind():
                 self.in_view = [

@@ -17,7 +17,7 @@ class PhotoRecogniser:
     def wants(self, at: float) -> bool:
         return True
 
-    def see(self, image: Image, at: float) -> list[Sighting]:
+    def see(self, image: Image, at: float, *, hurry: bool = False) -> list[Sighting]:
         self.in_view = identify(self._engine, self._gallery, image)
         sightings = [self._sighting(face, image, at) for face in self.in_view if not face.elsewhere]
         if self._engine.proposes_only:

@@ -113,7 +113,7 @@ class Runner:
             dated = not address.live and plan.opens is None
             origin = plan.starts if dated and plan.starts is not None else self._clock()
             session = lifecycle.begin(workspace, plan, students, self._settings, address, origin)
-            loop = self._loop = CaptureLoop(source, recogniser, health)
+            loop = self._loop = CaptureLoop(source, recogniser, health, live=address.live)
             retraining = self._retraining = BackgroundTraining(
                 workspace, loop.use, class_name=plan.class_name, engine_name=self._settings.engine
             )
