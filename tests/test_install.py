@@ -5,11 +5,16 @@ import os
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
+import PIL.Image
+import pillow_heif
 import pytest
 
+from tests.support import enrolment_photos
 from tests.terminal import Terminal
+from tui_attend.vision.models import missing_models
 
 PROJECT = Path(__file__).parents[1]
 
@@ -47,3 +52,33 @@ def test_it_runs_the_demo_a_session_and_the_app(way, tmp_path, camera):
             terminal.sees("1 present")
     finally:
         assert Path(run(command, "session", "stop", cwd=school).strip()).is_file()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="some of the oldest releases have no wheels for this Python")
+def test_the_oldest_releases_allowed_work_and_plain_opencv_is_told_its_remedy(lab, tmp_path, camera):
+    needs = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    oldest = [need.partition(",")[0].replace(">=", "==") + ".0.*" * ("opencv" in need) for need in needs]  # 5.1.0.N
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    python = tmp_path / "venv" / "bin" / "python"
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--only-binary=:all:"]
+    run(*install, "pip", *oldest, cwd=tmp_path)
+    command = [python, "-m", "tui_attend", "-w", lab.root]
+
+    pillow_heif.register_heif_opener()
+    for suffix in ("heic", "avif"):
+        PIL.Image.open(enrolment_photos("006")[0]).convert("RGB").save(photo := tmp_path / f"phone.{suffix}")
+        assert "006" in run(*command, "identify", photo, cwd=PROJECT)
+    run(*command, "settings", "engine", "lbph" if missing_models() else "sface", cwd=PROJECT)
+    camera.show("005")
+    run(*command, "session", "start", "lab", "--source", camera.url, cwd=PROJECT)
+    with Terminal("env", "-C", PROJECT, *command) as terminal:
+        terminal.sees("1 present")
+    assert Path(run(*command, "session", "stop", cwd=PROJECT).strip()).is_file()
+    run(*command, "backup", cwd=PROJECT)
+
+    run(*command, "settings", "engine", "lbph", cwd=PROJECT)
+    run(*install, "--no-deps", "opencv-python-headless", cwd=tmp_path)
+    refused = subprocess.run([*command, "identify", photo], cwd=PROJECT, capture_output=True, text=True)
+    run(*shlex.split(refused.stderr.split("`")[-2]), cwd=tmp_path)
+    assert "006" in run(*command, "identify", photo, cwd=PROJECT)

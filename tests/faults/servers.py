@@ -29,6 +29,7 @@ needs_ssh = pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="OpenS
 needs_rtsp = pytest.mark.skipif(
     not (shutil.which("mediamtx") and shutil.which("ffmpeg")), reason="mediamtx or ffmpeg is not installed"
 )
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 RATE = 12
 
 

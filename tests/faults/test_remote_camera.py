@@ -1,7 +1,6 @@
 """A camera on another PC: real ssh, sshd and ffmpeg on loopback, and a simulated webcam."""
 
 import os
-import shutil
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -9,13 +8,12 @@ from pathlib import Path
 import pytest
 
 from tests.faults.checks import arrives, roll, start
-from tests.faults.servers import Sshd, needs_ssh
+from tests.faults.servers import Sshd, needs_ffmpeg, needs_ssh
 from tests.faults.webcam import Webcam, needs_gcc
 from tests.support import attend, eventually, invoke
 from tui_attend.session import client
 from tui_attend.settings import save_settings
 
-needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 pytestmark = [pytest.mark.slow, needs_ssh, needs_gcc, needs_ffmpeg]
 
 

@@ -12,7 +12,7 @@ from tui_attend.training.outcome import Training
 from tui_attend.vision.faces import Image
 from tui_attend.vision.recogniser import Recogniser
 from tui_attend.vision.sightings import FaceInView
-from tui_attend.vision.sources.frame import Fault, Frame, Source, Trouble
+from tui_attend.vision.sources.frame import NO_SIGNAL, Fault, Frame, Source, Trouble
 from tui_attend.vision.sources.health import HealthMonitor
 
 PREVIEW_INTERVAL = 0.09
@@ -77,7 +77,7 @@ class CaptureLoop:
 
     def _blind(self) -> bool:
         """A spoilt picture is still searched: a face may show in it all the same."""
-        return self.trouble is not None and self.trouble.reason in (PAUSED, Fault.NO_PICTURE)
+        return self.trouble is not None and self.trouble.reason in (PAUSED, *NO_SIGNAL)
 
     def _check_camera(self, frame: Frame, recorder: Recorder) -> None:
         was_blind, trouble = self._blind(), self._health.check(frame, [face.box for face in self.in_view])

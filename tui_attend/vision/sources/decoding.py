@@ -23,6 +23,8 @@ class Picture:
     """None if the frame was not decoded."""
     key: bool = False
     damaged: bool = False
+    skipped: bool = False
+    """It was not wanted, and no other frame depends on it."""
 
 
 class Decoder:
@@ -42,7 +44,7 @@ class Decoder:
         """The pictures that this packet completes. One that is not `wanted` is skipped if no other depends on it."""
         stamp = self.stamp(packet)
         if not wanted and self._codec.codec.intra_only:
-            yield Picture(stamp, key=True)
+            yield Picture(stamp, key=True, skipped=True)
             return
         near = stamp is not None and self._last_stamp is not None and stamp - self._last_stamp < LONGEST_STEP / 2
         self._codec.skip_frame = "NONREF" if near and not wanted else "DEFAULT"

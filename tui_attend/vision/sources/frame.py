@@ -39,6 +39,8 @@ class Fault(StrEnum):
     MOVED = "view changed"
 
 
+NO_SIGNAL = (Fault.NO_PICTURE, Fault.PASSWORD, Fault.DIGEST, Fault.CERTIFICATE, Fault.HOST_KEY, Fault.SSH_KEY)
+"""While one of these lasts, no picture comes."""
 LOGIN_FAULTS = (Fault.PASSWORD, Fault.DIGEST, Fault.SSH_KEY)
 """Trying again soon after one of these would get this PC locked out."""
 

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from queue import Empty, SimpleQueue
@@ -108,7 +108,7 @@ class LiveSource:
             before = self.frames
             self._restart.clear()
             try:
-                with closing(_connect(self._address)) as pictures:
+                with closing(_connect(self._address, self._needs_picture)) as pictures:
                     self._drain(pictures)
             except (AttendError, OSError) as error:
                 self._failure = explain(error)
@@ -122,6 +122,10 @@ class LiveSource:
                 retry = min(2 * retry, LONGEST_RETRY)
             self._closing.wait(retry)
 
+    def _needs_picture(self) -> bool:
+        """Whether a frame that could be skipped must be decoded, for the reader or to show that the camera works."""
+        return self._wanted.is_set() or not self.frames or _now() - self._last_frame > LONGEST_STEP / 3
+
     def _drain(self, pictures: Iterator[Picture]) -> None:
         stamped = self._address.target.startswith(("rtsp", "ssh"))  # other cameras' times are made up by their reader
         backlog, clock, connected = _Backlog(), _StreamClock(), _now()
@@ -131,6 +135,7 @@ class LiveSource:
             if self._closing.is_set() or self._restart.is_set() or taken - max(connected, self._last_frame) > timeout:
                 return
             if not picture.to_bgr:
+                self.frames += picture.skipped
                 continue
             self._key_frames += picture.key
             if stamped:
@@ -210,7 +215,7 @@ def _now() -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
-def _connect(address: Address) -> Generator[Picture, None, None]:
+def _connect(address: Address, wanted: Callable[[], bool]) -> Generator[Picture, None, None]:
     if address.kind == "camera":
         return usb_pictures(address.target)
-    return ssh_pictures(address, address.remote) if address.remote else network_pictures(address)
+    return ssh_pictures(address, address.remote) if address.remote else network_pictures(address, wanted)

@@ -3,7 +3,7 @@
 import re
 import socket
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -20,7 +20,7 @@ QUICK_START = {"analyzeduration": "200000", "fpsprobesize": "0"}
 """FFmpeg would study a stream for 5 s, or until its first key frame."""
 
 
-def network_pictures(address: Address) -> Generator[Picture, None, None]:
+def network_pictures(address: Address, wanted: Callable[[], bool]) -> Generator[Picture, None, None]:
     """Pictures until the camera fails, which raises AttendError. FFmpeg's own errors quote the password."""
     options = QUICK_START | {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
     options |= certificates.tls_options(address)
@@ -35,11 +35,11 @@ def network_pictures(address: Address) -> Generator[Picture, None, None]:
             raise error from None
     else:
         with container:
-            yield from stream_pictures(container)
+            yield from stream_pictures(container, wanted)
     raise no_picture(address)
 
 
-def stream_pictures(container: InputContainer) -> Iterator[Picture]:
+def stream_pictures(container: InputContainer, wanted: Callable[[], bool]) -> Iterator[Picture]:
     """At least one picture for each packet, until the stream ends or stalls."""
     if not container.streams.video or not container.streams.video[0].codec_context:
         return
@@ -51,9 +51,8 @@ def stream_pictures(container: InputContainer) -> Iterator[Picture]:
             if time.monotonic() - asked >= READ_TIMEOUT:
                 return
             if packet.size:
-                pictures = decoder.decode(packet)
-                yield next(pictures, Picture(None))
-                yield from pictures
+                needed = wanted()
+                yield from list(decoder.decode(packet, wanted=needed)) or [Picture(None, skipped=not needed)]
             asked = time.monotonic()
 
 

@@ -59,7 +59,7 @@ def ssh_pictures(address: Address, camera: RemoteCamera) -> Generator[Picture, N
         with ssh:
             try:
                 with suppress(av.FFmpegError), av.open(_Pipe(ssh), "r", "nut", container_options=QUICK_START) as video:
-                    yield from stream_pictures(video)
+                    yield from stream_pictures(video, lambda: True)
             finally:
                 _end(ssh)
         complaints.seek(0)
