@@ -85,7 +85,7 @@ def main(scale: int, keep: Path | None) -> None:
         if not workspace.exists():
             with ProcessPoolExecutor(1) as elsewhere:  # a command would inherit this process's peak memory
                 elsewhere.submit(fill, workspace, scale).result()
-        for words in ("day --json", "day", "student 000001 --json", "student 000001"):
+        for words in ("room list", "day --json", "day", "student 000001 --json", "student 000001"):
             measure(words, workspace, *words.split())
         for words in ("day --workbook", "school --group T1", *["school"] * (scale == 1)):
             measure(words, workspace, *words.split(), times=1)

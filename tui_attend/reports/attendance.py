@@ -1,7 +1,7 @@
 """Attendance over many sessions: who was there, and how often."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -160,13 +160,18 @@ def attendance_so_far(workspace: Workspace) -> dict[str, Tally]:
     return {person: Tally.of(theirs) for person, theirs in marks.items()}
 
 
-def marks_between(register: Register, first: date, last: date, people: Collection[str] | None = None) -> Iterator[Mark]:
-    """Every mark in all classes, or only those of `people`."""
+def marks_between(register: Register, first: date, last: date) -> Iterator[Mark]:
+    """Everyone's marks in all classes."""
     for name in register.class_names():
         for session in register.sessions(name, first, last):
-            if people is None or any(person in people for person in register.seats(session.number)):
-                lines = _counting(register.roll(session))
-                yield from (Mark(session, line) for line in lines if people is None or line.id in people)
+            yield from (Mark(session, line) for line in _counting(register.roll(session)))
+
+
+def marks_of(register: Register, person: str, first: date = date.min, last: date = date.max) -> Iterator[Mark]:
+    """One student's marks in all classes, in order of time."""
+    for session in register.sessions_of(person):
+        if first <= session.day <= last and (line := register.line(session, person)):
+            yield Mark(session, line)
 
 
 def _counting(roll: Roll) -> tuple[Line, ...]:

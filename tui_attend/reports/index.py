@@ -4,6 +4,7 @@ import hashlib
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Any
 
 from tui_attend.json_cache import JsonCache
 from tui_attend.register.store import Register
@@ -32,6 +33,15 @@ def index_files(workspace: Workspace, class_name: str) -> tuple[Path, Path]:
     return workspace.cache / f"workbooks-{class_name}.json", workspace.workbook_state / f"{class_name}.json"
 
 
+def known_workbooks(workspace: Workspace, class_name: str) -> dict[str, IndexEntry]:
+    """Read a class's entries alone. Their stamps and digests hold good even if the register was restored."""
+    return _entries(JsonCache(index_files(workspace, class_name)[0]).held)
+
+
+def _entries(held: dict[str, Any]) -> dict[str, IndexEntry]:
+    return {name: IndexEntry(*row) for name, row in held.get("records", {}).items()}
+
+
 class WorkbookIndex:
     def __init__(self, workspace: Workspace, class_name: str) -> None:
         self._workspace = workspace
@@ -41,7 +51,7 @@ class WorkbookIndex:
         with workspace.register() as register:
             if "newest" in held and fingerprint(register, held["newest"][0]) != held["newest"]:
                 held = {}  # the register was restored, and gives out these numbers again
-        self.records: dict[str, IndexEntry] = {name: IndexEntry(*row) for name, row in held.get("records", {}).items()}
+        self.records = _entries(held)
         self.due: set[str] = set(held.get("due", ()))
         """Names of workbooks that are behind the register."""
         self.edition: int | None = held.get("edition")

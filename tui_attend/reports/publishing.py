@@ -31,7 +31,7 @@ from tui_attend.reports.class_folders import Postponed as Postponed
 from tui_attend.reports.disputes import open_disputes
 from tui_attend.reports.edits import SyncResult, sessions_in, take_edits
 from tui_attend.reports.holds import hold_event
-from tui_attend.reports.index import IndexEntry, WorkbookIndex, digest
+from tui_attend.reports.index import IndexEntry, WorkbookIndex, digest, known_workbooks
 from tui_attend.reports.owners import Owner
 from tui_attend.reports.school_day import refresh_school_days
 from tui_attend.reports.workbooks.reading import EditedWorkbook, cells_by_session, read_back
@@ -84,11 +84,9 @@ def may_have_edits(workspace: Workspace, class_name: str, day: date | None = Non
     try:
         folder = class_folder(workspace, class_name)
         paths = [path for path in [folder / day_name(day)] if path.exists()] if day else workbooks_in(folder)
-        if not paths:
-            return False
-        index = WorkbookIndex(workspace, class_name)
+        known = known_workbooks(workspace, class_name) if paths else {}
         return any(
-            stamp_of(path) != (record := index.record(path.name)).stamp
+            stamp_of(path) != (record := known.get(path.name, IndexEntry())).stamp
             and digest(spreadsheets.read_limited(path)) != (record.read or record.written)
             for path in paths
         )

@@ -6,7 +6,7 @@ from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.register.records import PersonRecord
-from tui_attend.reports.attendance import Tally, mark_of, marks_between
+from tui_attend.reports.attendance import Tally, mark_of, marks_between, marks_of
 from tui_attend.text import find_caseless, folded, natural_order, some_of
 from tui_attend.workspace import Workspace
 
@@ -46,7 +46,8 @@ def read_school_totals(workspace: Workspace, first: date, last: date, group: str
     by_student, by_class, days = defaultdict(list), defaultdict(list), set()
     with workspace.register() as register, register.snapshot():
         people = {id: each for id, each in register.person_records().items() if group in ("", each.tutor_group)}
-        for session, line in marks_between(register, first, last, people.keys() if group else None):
+        theirs = (mark for person in people for mark in marks_of(register, person, first, last))
+        for session, line in theirs if group else marks_between(register, first, last):
             by_student[line.id].append(letter := mark_of(line))
             by_class[session.class_name].append(letter)
             days.add(session.day)

@@ -8,7 +8,7 @@ from statistics import mean
 
 from tui_attend.register.events import Status
 from tui_attend.register.records import PersonRecord
-from tui_attend.reports.attendance import Mark, Tally, mark_of
+from tui_attend.reports.attendance import Mark, Tally, mark_of, marks_of
 from tui_attend.text import natural_order, pluralise
 from tui_attend.workspace import Workspace
 
@@ -71,5 +71,4 @@ class StudentReport:
 
 def read_student(workspace: Workspace, person: PersonRecord) -> StudentReport:
     with workspace.register() as register, register.snapshot():
-        lines = [(session, register.line(session, person.id)) for session in register.sessions_of(person.id)]
-    return StudentReport(person, tuple(Mark(session, line) for session, line in lines if line))
+        return StudentReport(person, tuple(marks_of(register, person.id)))

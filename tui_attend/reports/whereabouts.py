@@ -63,6 +63,12 @@ class StudentDay:
         return "; ".join(f"{format_time(m.session.starts)} {m.session.class_name} {m.line.outcome}" for m in self.marks)
 
     @property
+    def missed(self) -> str:
+        """The lessons from which they were absent or excused, with ? after any that is not confirmed."""
+        away = (mark for mark in self.marks if mark.line.status in (Status.ABSENT, Status.EXCUSED))
+        return "; ".join(f"{format_time(s.starts)} {s.class_name}{'?' * (not line.confirmed)}" for s, line in away)
+
+    @property
     def sighting(self) -> str:
         """When and where they were last seen, or else nothing."""
         if not (mark := self.last_seen):

@@ -66,7 +66,7 @@ def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], dispute
     if roll.covered_by:
         page.line(f"Covered by {roll.covered_by}")
     bearers = Counter(line.name for line in roll.lines)
-    for word, label in _LISTED_ABOVE.items() if roll.state in (State.ENDED, State.INTERRUPTED) else ():
+    for word, label in _LISTED_ABOVE.items() if roll.state in (State.ENDED, State.INTERRUPTED) and roll.turnout else ():
         lines = [line for line in roll.lines if _word(line) == word]
         if names := [isolated(line.name) + (f" ({line.id})" if bearers[line.name] > 1 else "") for line in lines]:
             more = len(names) - _MOST_NAMES_ABOVE

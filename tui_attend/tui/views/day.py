@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.widgets import Static
 
 from tui_attend.actions import office
 from tui_attend.register.roll import Roll
@@ -59,7 +60,7 @@ class DayView(View):
             id="lessons",
         )
         self.students.moved = self.lessons.moved = lambda: self.app.home.forget_message()
-        self._heading, self._notice = TextLine(), TextLine()
+        self._heading, self._notice = Static(id="day"), TextLine()
         self._reading = Loader[tuple[SchoolDay, list[Slot]]](self, self._show_day)
 
     def compose(self) -> ComposeResult:
@@ -152,12 +153,12 @@ class DayView(View):
             Column("Today", lambda s: (s.whereabouts, _STYLES[s.whereabouts]), 18, 18, hug=lambda s: s.whereabouts),
             Column("Last seen", lambda each: each.sighting, 16, 80)
             if self._fire_drill
-            else Column("Lessons", lambda each: each.story, 16, 200),
+            else Column("Missed", lambda each: each.missed, 16, 200),
         ]
 
     def _show_day(self, found: tuple[SchoolDay, list[Slot]]) -> None:
         self.school, self._not_started = school, not_started = found
-        self._heading.set(joined((f"{school.day:%a %d %b %Y}", BOLD), school.totals()))
+        self._heading.update(joined((f"{school.day:%a %d %b %Y}", BOLD), school.totals()))
         waiting = len(school.open_registers) + len(not_started)
         self.lessons.name_panel("Lessons" + (f": {pluralise(waiting, 'register')} to finish" if waiting else ""))
         unfinished_first = sorted(school.rolls, key=lambda roll: not roll.outstanding)
