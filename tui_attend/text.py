@@ -17,6 +17,8 @@ def printable(text: str) -> str:
 
 def folded(text: str) -> str:
     """`text` without case or accents, for comparing what people typed."""
+    if text.isascii():
+        return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 

@@ -83,6 +83,8 @@ def test_the_day_says_who_is_where_and_what_is_not_confirmed(school):
 
 
 def test_a_teachers_saved_edit_is_in_the_answer(school):
+    invoke(school, "cover", "Art", "Ms May of Maths")  # names a month and another class, and is no new title
+    invoke(school, "left-early", "Art", "a", "--at", "9:30")
     for words, person in [(("day", "--date", DAY), "d"), (("student", "E"), "e")]:
         book = openpyxl.load_workbook(path := invoke(school, "report", "Art").strip())
         next(row for row in book.active.iter_rows() if row[0].value == person)[2].value = "Excused"

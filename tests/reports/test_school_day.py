@@ -6,7 +6,8 @@ import pytest
 from tests.support import invoke, past_session
 from tui_attend.errors import AttendError
 from tui_attend.people.names import Student, checked_class_name
-from tui_attend.reports.publishing import Postponed, catch_up
+from tui_attend.register.events import Event, Kind
+from tui_attend.reports.publishing import Postponed, catch_up, write_day
 from tui_attend.reports.school_day import write_school_day
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace
@@ -29,6 +30,19 @@ def test_once_written_it_follows_corrections(workspace):
     assert list(path.parent.iterdir()) == [path]
     with pytest.raises(AttendError):
         checked_class_name(path.parent.name)
+
+
+def test_it_follows_a_session_when_that_ends_and_not_at_each_arrival(workspace):
+    path = write_school_day(workspace, DAY)
+    with workspace.register() as register:
+        session = register.begin("lab", {"a": "Ann", "b": "Ben"}, starts=NINE, late_after=600, source="0")
+        for event, listed in [
+            (Event(Kind.SEEN, NINE, "a", detail={"decided": NINE}), 0),
+            (Event(Kind.ENDED, NINE + 99), 1),
+        ]:
+            register.append(session.number, event)
+            write_day(workspace, "lab", DAY)
+            assert ("b" in table(path)) == listed
 
 
 def test_it_waits_while_it_is_open_and_what_was_typed_in_it_is_kept(workspace):

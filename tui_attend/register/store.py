@@ -228,6 +228,14 @@ class Register:
     def sessions_changed_since(self, event: int) -> set[int]:
         return {session for (session,) in self._db.execute("SELECT session FROM events WHERE number > ?", (event,))}
 
+    def days_with(self, kinds: Iterable[Kind], since: int) -> set[date]:
+        """The days, in any class, that have an event of one of these kinds after event number `since`."""
+        rows = self._db.execute(
+            "SELECT kind, day FROM events JOIN sessions ON sessions.number = session WHERE events.number > ?", (since,)
+        )
+        wanted = set(kinds)
+        return {date.fromisoformat(day) for kind, day in rows if kind in wanted}
+
     def days_changed_since(self, class_name: str, event: int) -> dict[date, int]:
         """The newest event of each of the class's days that has one after `event`."""
         rows = self._db.execute(

@@ -1,14 +1,18 @@
-"""The office's workbook of each day. Once it has been written, it follows the register."""
+"""The office's workbook of each day. Once it has been written, it follows corrections and finished sessions."""
 
 from datetime import date
 from pathlib import Path
 
 from tui_attend.errors import AttendError, explain
+from tui_attend.register.events import DECISIONS, Kind
 from tui_attend.reports.class_folders import office_folder
 from tui_attend.reports.index import WorkbookIndex
 from tui_attend.reports.office_folder import office_index, write_for_office
 from tui_attend.reports.whereabouts import read_school_day
 from tui_attend.workspace import Workspace
+
+_FOLLOWED = DECISIONS | {Kind.UNDONE, Kind.LEAVE, Kind.ENDED, Kind.INTERRUPTED, Kind.MISSED}
+"""Not each arrival: at the bell the cameras need the CPU."""
 
 
 def write_school_day(workspace: Workspace, day: date) -> Path:
@@ -40,8 +44,7 @@ def _mark_outdated_as_due(workspace: Workspace, index: WorkbookIndex) -> None:
     with workspace.register() as register, register.snapshot():
         newest = register.revision().events
         # With nothing remembered, as after a restore, only the latest change counts: a year is not written again.
-        changed = register.sessions_changed_since(newest - 1 if index.edition is None else index.edition)
-        names = {_name(register.session(number).day) for number in changed}
+        names = map(_name, register.days_with(_FOLLOWED, newest - 1 if index.edition is None else index.edition))
     folder = office_folder(workspace)
     index.due |= {name for name in names if (folder / name).exists()}
     index.edition = newest
