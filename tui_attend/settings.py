@@ -1,6 +1,7 @@
 """The workspace's TOML settings. Each field below is one setting, with its help and its rule."""
 
 import difflib
+import shlex
 import tomllib
 from dataclasses import Field, dataclass, field, fields, replace
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 
 from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder, write_atomically
+from tui_attend.mail_server import MailServer
+from tui_attend.text import EMAIL_ADDRESS
 from tui_attend.vision.engine_specs import ENGINES
 from tui_attend.vision.sources.address import without_secrets
 
@@ -18,6 +21,18 @@ def _setting(default: object, help: str, expects: str = "true or false", allows:
 
 def _number(default: int, help: str, least: int, most: int, kind: str = "a number") -> Any:
     return _setting(default, help, f"{kind} from {least} to {most}", lambda number: least <= number <= most)
+
+
+def _address(help: str) -> Any:
+    expects = "an e-mail address in quotes, or empty"
+    return _setting("", help, expects, lambda typed: not typed or EMAIL_ADDRESS.fullmatch(typed))
+
+
+def _is_command(typed: str) -> bool:
+    try:
+        return not typed or (bool(shlex.split(typed)) and "\0" not in typed)
+    except ValueError:
+        return False
 
 
 @dataclass(frozen=True)
@@ -37,8 +52,39 @@ class Settings:
     )
     low_attendance_percent: float = _number(80, "Term reports list students under this.", 0, 100)
     bell: bool = _setting(False, "Ring the terminal's bell at each mark.")
+    mail_server: str = _setting(
+        "",
+        "Sends sheets and alerts: smtp://user:password@host:587, or smtps://.",
+        "smtp://user:password@host:port or smtps://user:password@host:port in quotes, or empty",
+        lambda typed: not typed or MailServer.parse(typed),
+    )
+    mail_from: str = _address("The address that mail comes from.")
+    office_email: str = _address("Gets the whole school's day, after the last lesson.")
+    admin_email: str = _address("Is told of a dead camera, a lesson not taken, a full disk or a failed backup.")
+    alert_command: str = _setting(
+        "",
+        "A program that is given each alert, as JSON on standard input.",
+        "a command in quotes, or empty",
+        _is_command,
+    )
+    backup_folder: str = _setting("", "Where `serve` puts nightly backups. Empty is backups/.", "a path in quotes")
+    backups_kept: int = _number(7, "How many nightly backups are kept. 0 makes none.", 0, 365, "a whole number")
+
+    @property
+    def mail_is_on(self) -> bool:
+        return bool(self.mail_server and self.mail_from)
+
+    @property
+    def alerts_are_on(self) -> bool:
+        return bool(self.alert_command or (self.mail_is_on and self.admin_email))
+
+    @property
+    def delivery_is_on(self) -> bool:
+        return self.mail_is_on or self.alerts_are_on
 
 
+DESTINATIONS = ("mail_server", "mail_from", "office_email", "admin_email", "alert_command", "backup_folder")
+"""The settings that send data away or run a program. A backup never brings them in."""
 FIELDS: dict[str, Field[Any]] = {setting.name: setting for setting in fields(Settings)}
 
 
@@ -103,5 +149,6 @@ def _checked(name: str, value: Any) -> Any:
     right_type = type(value) is setting.type or (setting.type is float and type(value) is int)
     if not (right_type and setting.metadata["allows"](value)):
         shown = without_secrets(repr(value)) if name == "source" else repr(value)
+        shown = "that" if name in ("mail_server", "alert_command") else shown  # a slip may hide where its secret ends
         raise AttendError(f"{name} cannot be {shown}.", f"Make it {setting.metadata['expects']}.")
     return value

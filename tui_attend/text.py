@@ -8,6 +8,7 @@ from datetime import datetime
 
 # Controls (ESC drives a terminal), and the code points that make a workbook unreadable.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+EMAIL_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){0,8}")
 
 
 def printable(text: str) -> str:

@@ -77,11 +77,18 @@ class Workspace:
     rosters_lock = _Path(".tui-attend/rosters.lock")
     reports_lock = _Path(".tui-attend/reports.lock")
     erasing_lock = _Path(".tui-attend/erasing.lock")
+    outbox_file = _Path(".tui-attend/outbox.sqlite3")
+    """Mail and alerts that wait, and what was sent. A restore leaves it alone."""
+    outbox_lock = _Path(".tui-attend/outbox.lock")
     workbook_state = _Path(".tui-attend/workbooks")
 
     @property
     def reports(self) -> Path:
         return self.root / Path(self.settings().reports_folder).expanduser()
+
+    @property
+    def nightly_backups(self) -> Path:
+        return self.root / Path(self.settings().backup_folder or self.backups).expanduser()
 
     def failures_file(self, job: str) -> Path:
         return self.state / f"failed-{job}.json"

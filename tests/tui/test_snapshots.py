@@ -42,7 +42,7 @@ def term(lab, monkeypatch):
 async def test_views(term, size, snapshot):
     async with running(term, size) as admin:
         await admin.trained()
-        await admin.sees("Review(1)", "Next: lab")
+        await admin.sees("Review(1)", "Next: lab", "To do")
         for number, view in enumerate(VIEWS, 1):
             await admin.press(str(number))
             if view.NAME == "Day":
@@ -55,6 +55,7 @@ async def test_views(term, size, snapshot):
 
 async def test_empty_views_say_what_to_do_next(workspace, snapshot):
     async with running(workspace) as admin:
+        await admin.sees("Nothing needs doing.")
         for number, view in enumerate(VIEWS[:6], 1):
             await admin.press(str(number))
             await admin.pilot.pause()

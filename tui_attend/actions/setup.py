@@ -1,11 +1,13 @@
 """Creating a workspace and changing its settings. The engine never changes without being asked for."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from tui_attend.backup.redaction import redact_setting
 from tui_attend.errors import AttendError
 from tui_attend.progress import Progress
-from tui_attend.settings import Settings, parse_setting, save_settings
+from tui_attend.settings import DESTINATIONS, Settings, parse_setting, save_settings
 from tui_attend.vision.engine_specs import ENGINES, require_engine
 from tui_attend.vision.models import download_models, install_models, lacks_needed_models, require_models
 from tui_attend.vision.sources.address import without_secrets
@@ -47,12 +49,16 @@ def change_setting(workspace: Workspace, name: str, typed: str) -> Settings:
     if name == "engine":
         require_models(typed)
     save_settings(workspace.settings_file, **{name: parse_setting(name, typed)})
+    if name in DESTINATIONS:
+        from tui_attend.delivery.sending import follow_settings
+
+        follow_settings(workspace, time.time())
     return workspace.settings()
 
 
 def shown_setting(settings: Settings, name: str) -> str:
-    """A setting's value as it is typed, without the camera's password."""
-    value = without_secrets(settings.source) if name == "source" else getattr(settings, name)
+    """A setting's value as it is typed, without any password."""
+    value = without_secrets(settings.source) if name == "source" else redact_setting(name, getattr(settings, name))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

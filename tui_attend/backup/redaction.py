@@ -9,6 +9,7 @@ from typing import Any
 
 import tomlkit
 
+from tui_attend.mail_server import MailServer
 from tui_attend.vision.sources.address import without_secrets
 
 # A password may hold spaces, so a login runs to the last @ before the end of the line or of a cell.
@@ -35,6 +36,11 @@ def redact_setting(name: str, value: Any) -> Any:
         return {key: redact_setting("source" if name == "source" else key, each) for key, each in value.items()}
     if isinstance(value, list):
         return [redact_setting(name, each) for each in value]
+    if name == "mail_server" and value:
+        return str(MailServer.parse(str(value)) or "")
+    if name == "alert_command" and value:  # any argument may be a token
+        program, _, arguments = str(value).strip().partition(" ")
+        return re.sub("[\"'\\\\]", "", program) + " …" * bool(arguments)
     is_address = isinstance(value, str) and ("://" in value or (name == "source" and not value.startswith("/")))
     return without_secrets(value.strip()) if is_address else value
 

@@ -11,9 +11,12 @@ from tui_attend.vision.sources.address import without_secrets
 
 
 def _hide_passwords_from_ps() -> None:
-    """Blank out any camera address that holds one in the command line that other users of the PC can see."""
+    """Blank out any address that holds a password in the command line that other users of the PC can see."""
     words = [word.removeprefix("--source=") for word in sys.argv[1:]]
     shown = ["***" if "://" in word and without_secrets(word) != word else word for word in words]
+    for place, word in enumerate(words[:-1]):
+        if word in ("mail_server", "alert_command"):  # these may hold a secret in any form
+            shown[place + 1] = "***"
     if shown != words:
         from setproctitle import setproctitle
 

@@ -18,6 +18,7 @@ SECTIONS = {
         "leave": "leave",
     },
     "Reports": {"reports": "report term totals csv moodle edits", "office": "day student school"},
+    "Delivery": {"mail": "mail"},
     "Timetable": {"timetable": "timetable serve service"},
     "Privacy": {"privacy": "consent forget leavers export"},
     "Upkeep": {"upkeep": "doctor backup backup-key restore repair"},

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from shlex import quote
 
+from tui_attend.delivery.alerts import FREE_SPACE, LITTLE_SPACE
 from tui_attend.doctor.finding import Finding, Level
 from tui_attend.errors import AttendError
 from tui_attend.files import try_writing
@@ -18,7 +19,7 @@ from tui_attend.vision.engine_specs import RECOMMENDED
 from tui_attend.vision.models import HOW_TO_GET_THEM, liveness_warning, require_models
 from tui_attend.workspace import Workspace
 
-LITTLE_SPACE, NO_SPACE = 1_000_000_000, 100_000_000
+NO_SPACE = 100_000_000
 CLOCK_SLACK = 3600
 
 
@@ -38,7 +39,7 @@ def check_models(workspace: Workspace) -> Iterator[Finding]:
 def check_disk(workspace: Workspace) -> Iterator[Finding]:
     free = shutil.disk_usage(workspace.root).free
     level = Level.PROBLEM if free < NO_SPACE else Level.WARNING if free < LITTLE_SPACE else Level.OK
-    remedy = "" if level is Level.OK else "Free some space, or move old backups elsewhere. A full disk saves no marks."
+    remedy = "" if level is Level.OK else FREE_SPACE
     yield Finding("Disk", level, f"{free / 1e9:,.1f} GB are free.", remedy)
 
 

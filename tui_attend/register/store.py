@@ -202,6 +202,10 @@ class Register:
             "WHERE sessions.number IN (SELECT session FROM seats WHERE person = ?) ORDER BY starts", person
         )
 
+    def newest_session(self) -> int:
+        """The number of the last session to be recorded, or 0."""
+        return self._db.execute("SELECT max(number) FROM sessions").fetchone()[0] or 0
+
     def first_start(self) -> float | None:
         """When the first session to be recorded began."""
         return next((starts for (starts,) in self._db.execute("SELECT starts FROM sessions WHERE number = 1")), None)

@@ -56,6 +56,13 @@ def term_stem(first: date, last: date) -> str:
     return "term" + (f"_from_{first}" if first > date.min else "") + (f"_to_{last}" if last < date.max else "")
 
 
+def term_range(name: str) -> tuple[date, date] | None:
+    """Return the first and last day of the term workbook that has this name, if it is one's."""
+    if not (term := _TERM_NAME.fullmatch(name)):
+        return None
+    return date.fromisoformat(term[1] or str(date.min)), date.fromisoformat(term[2] or str(date.max))
+
+
 def write_day(workspace: Workspace, class_name: str, day: date) -> Path:
     return _write(workspace, class_name, day_name(day))
 
@@ -334,8 +341,8 @@ class _Publisher:
         from tui_attend.reports.workbooks.term import term_workbook
 
         workspace, class_name = self._workspace, self._class_name
-        if term := _TERM_NAME.fullmatch(name):
-            first, last = date.fromisoformat(term[1] or str(date.min)), date.fromisoformat(term[2] or str(date.max))
+        if term := term_range(name):
+            first, last = term
         else:
             first = last = date.fromisoformat(Path(name).stem)
         rolls = held_rolls(workspace, class_name, first, last)

@@ -36,6 +36,7 @@ from tui_attend.progress import Progress
 from tui_attend.reports.class_folders import reclaim_folders
 from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.restore.carry_over import carry_over
+from tui_attend.restore.destinations import keep_destinations
 from tui_attend.rooms import read_rooms, save_rooms
 from tui_attend.settings import save_settings
 from tui_attend.text import pluralise
@@ -124,6 +125,7 @@ def restore(
         reissued = _reissued_ids(workspace, staged) if sound and no_photos else {}
         opted_out = carry_over(workspace if sound else None, staged, later)
         _carry_safeguards(workspace, staged)
+        warnings += keep_destinations(workspace, staged, sound=sound)
         gone, changed_days = _differences(workspace, staged) if sound else (0, set())
 
         replaced = None

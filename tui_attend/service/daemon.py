@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import date
 from typing import Protocol
 
@@ -14,6 +14,7 @@ from tui_attend.errors import explain
 from tui_attend.privacy.erasure import finish_erasures
 from tui_attend.privacy.leavers import apply_retention
 from tui_attend.reports.publishing import catch_up
+from tui_attend.service.duties import Duties
 from tui_attend.service.scheduler import Launch, Scheduler, launch_in_background
 from tui_attend.service.status import only_server, post_problems
 from tui_attend.text import pluralise
@@ -62,6 +63,7 @@ def serve(
         stack.callback(training.stop)
         chores = _Chores(workspace, stack.enter_context(ThreadPoolExecutor(1, "chores")), tell)
         scheduler = Scheduler(workspace, tell, launch)
+        duties = stack.enter_context(closing(Duties(workspace, tell)))
         told: list[str] = []
         tell(f"Following the timetable of {workspace.root}.")
         while True:
@@ -72,6 +74,8 @@ def serve(
             except Exception as error:  # a full disk today must not cost tomorrow's classes
                 problems = [str(explain(error))]
             chores.start_if_due(clock.now())
+            wake = min(wake, duties.step(scheduler.timetable, clock.now(), blocking=room_timeout is None))
+            problems = [*problems, *duties.problems]
             problems = list(dict.fromkeys([*problems, *chores.problems, *filter(None, [training.failure])]))
             if problems != told:
                 for problem in (problem for problem in problems if problem not in told):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
-from typing import TYPE_CHECKING, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar
 
 from rich.text import Text
 from textual.theme import BUILTIN_THEMES
@@ -38,6 +38,7 @@ class HomeScreen(Protocol):
     """What the app and the views need of `Home`, which imports them and so cannot be imported by them."""
 
     def follow(self, before: AppState) -> None: ...
+    async def switch_to(self, kind: Any) -> Any: ...
     def say(self, message: Text) -> None: ...
     def forget_message(self) -> None: ...
     def show_keys(self) -> None: ...

@@ -1,6 +1,5 @@
 """The columns that give a student's tutor group and address, and a class's teacher."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -10,8 +9,7 @@ from tui_attend.people.rosters.headings import Role
 from tui_attend.people.rosters.rows import Teacher
 from tui_attend.people.rosters.vocabulary import key, kinds_of, kinds_of_key
 from tui_attend.tabular.spreadsheets import cell
-
-ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){0,8}")
+from tui_attend.text import EMAIL_ADDRESS
 
 
 class DetailColumns:
@@ -66,4 +64,4 @@ def _text(row: list[str], columns: list[int]) -> str:
 
 
 def _address(row: list[str], columns: list[int]) -> str:
-    return next((found[0] for c in columns if (found := ADDRESS.search(cell(row, c)[:LONGEST_NAME]))), "")
+    return next((found[0] for c in columns if (found := EMAIL_ADDRESS.search(cell(row, c)[:LONGEST_NAME]))), "")

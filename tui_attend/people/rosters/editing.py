@@ -4,7 +4,6 @@ from datetime import date
 
 from tui_attend.errors import AttendError
 from tui_attend.people.names import LONGEST_NAME, Student, checked_new_class_name, checked_student, tidy
-from tui_attend.people.rosters.details import ADDRESS
 from tui_attend.people.rosters.editor import CheckedRoster, RosterEditor, edit_rosters
 from tui_attend.people.rosters.questions import Answers, IdentityQuestion
 from tui_attend.people.rosters.rows import Teacher
@@ -12,7 +11,7 @@ from tui_attend.register.events import Status
 from tui_attend.register.records import ClassRecord
 from tui_attend.register.roll import State
 from tui_attend.register.store import Register
-from tui_attend.text import find_caseless
+from tui_attend.text import EMAIL_ADDRESS, find_caseless
 from tui_attend.workspace import Workspace
 
 
@@ -38,7 +37,7 @@ def move_roster(workspace: Workspace, class_name: str, new_name: str) -> str:
 
 def set_teacher(workspace: Workspace, class_name: str, name: str | None, email: str | None) -> ClassRecord:
     """Say who teaches a class. None leaves a value as it is, and an empty text clears it."""
-    if email and tidy(email) and not ADDRESS.fullmatch(tidy(email)):
+    if email and tidy(email) and not EMAIL_ADDRESS.fullmatch(tidy(email)):
         raise AttendError(f"“{email[:LONGEST_NAME]}” is not an e-mail address.", "Give one, such as lee@example.edu.")
     if name and len(name) > LONGEST_NAME:
         raise AttendError("The teacher's name is too long.", f"Use at most {LONGEST_NAME} characters.")

@@ -29,8 +29,11 @@ async def change_setting(app: BaseApp, name: str) -> None:
         options = [Option("true", "true"), Option("false", "false")]
         if answer := await app.ask(Choose(name, options, about=about, start=str(value).lower())):
             await app.do(save, answer)
-    elif await app.ask(Form(name, [Field("Value", str(value))], save, about=about)):
-        await app.reread()
+    else:
+        # A password is not shown, and stays as it is unless the text is changed.
+        shown = setup.shown_setting(app.state.settings, name)
+        if await app.ask(Form(name, [Field("Value", shown)], lambda text: text == shown or save(text), about=about)):
+            await app.reread()
 
 
 async def use_engine(app: BaseApp, engine: str) -> None:

@@ -26,8 +26,8 @@ from tui_attend.tui.flows.rooms import add_room, remove_room
 from tui_attend.tui.flows.sessions import start_session, stop_session
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled, totals
-from tui_attend.tui.views.marking import RollView
 from tui_attend.tui.views.room_overview import RoomOverview, elapsed_text, room_detail
+from tui_attend.tui.views.todo import TodoView
 from tui_attend.tui.widgets.line import TextLine
 from tui_attend.tui.widgets.picture import Picture
 from tui_attend.vision.preview import Preview
@@ -59,7 +59,7 @@ def _removable(view: "LiveView") -> object:
     return _in_overview(view) and view.room and view.room.name and not view.live
 
 
-class LiveView(RollView):
+class LiveView(TodoView):
     NAME = "Live"
     HELP = (
         "The camera marks each student once. Your own marks outrank it. A session goes on when you quit or your link "
@@ -78,6 +78,7 @@ class LiveView(RollView):
 
     def compose(self) -> ComposeResult:
         yield self._heading
+        yield self.todo
         yield self._session
         yield self.overview
         yield self._totals
@@ -112,6 +113,7 @@ class LiveView(RollView):
         self.tick()
 
     def tick(self) -> None:
+        self.follow_tasks()
         if self._roll_to_show() is not self.roll:
             self._draw_roll()
         live, roll, overview = self.app.live, self.roll, _in_overview(self)

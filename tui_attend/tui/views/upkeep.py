@@ -13,6 +13,7 @@ from tui_attend.tui.commands import Action, Command, command, declared
 from tui_attend.tui.flows.backups import back_up, go_back, show_key
 from tui_attend.tui.flows.camera import choose_camera
 from tui_attend.tui.flows.comparing import compare_methods
+from tui_attend.tui.flows.mail import send_mail, send_test
 from tui_attend.tui.flows.privacy import erase_leavers
 from tui_attend.tui.flows.settings import change_setting, get_models
 from tui_attend.tui.screens.doctor import Doctor
@@ -100,6 +101,8 @@ class UpkeepView(View):
     backup = _tool("b", "Back up", "Copy everything to a zip", back_up)
     backup_key = _tool("y", "Backup key", "Show the key to backups outside the workspace", show_key)
     restore = _tool("r", "Restore", "Go back to a backup", go_back)
+    mail = _tool("n", "Send mail", "Send the sheets and alerts that are due", send_mail)
+    mail_test = _tool("t", "Test mail", "Send a test to the admin and the alert command", send_test)
     leavers = _tool("l", "Leavers", "List who has left every class, and erase their faces", erase_leavers)
 
     def _value(self, name: str) -> str:

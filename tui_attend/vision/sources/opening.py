@@ -15,6 +15,10 @@ from tui_attend.vision.sources.recorded import PhotoSource, VideoSource
 from tui_attend.vision.sources.rotation import RotatedSource
 
 
+class CameraBusy(AttendError):
+    """Another part of tui-attend has the camera."""
+
+
 @contextmanager
 def open_source(address: Address, *, paced: bool, patient: bool = False, rotation: int = 0) -> Iterator[Source]:
     """A `patient` caller gets a camera that gives no picture yet, and keeps trying, in place of an error."""
@@ -26,7 +30,7 @@ def open_source(address: Address, *, paced: bool, patient: bool = False, rotatio
         try:
             stack.enter_context(locked(_camera_lock(address), timeout=1))
         except BlockingIOError:
-            raise AttendError(
+            raise CameraBusy(
                 f"The camera {address.label} is busy: tui-attend is already using it.",
                 "Stop that session or enrolment first, in whichever workspace it runs.",
             ) from None

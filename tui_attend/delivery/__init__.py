@@ -1,0 +1,1 @@
+"""Telling the right people: sheets for teachers, the day for the office, and alerts for the admin."""
