@@ -195,6 +195,18 @@ class TestEvidence:
         evidence.add(Observation.of(engine, self.gallery, self.people["009"], 1.0, 0))
         assert evidence.match.person == "009"
 
+    def test_near_looks_outweigh_distant_ones(self, engine):
+        def walking_up(nearness):
+            evidence = evidence_of(engine, self.gallery, distant)
+            for look in near:
+                evidence.add(Observation.of(engine, self.gallery, look, 1.0, 0, nearness=nearness))
+            return evidence.match.score
+
+        blur = self.faces.like(self.people["004"], 0.2)
+        distant = [self.faces.like(blur, 0.8) for _ in range(5)]
+        near = [self.faces.like(self.people["004"], 0.7) for _ in range(2)]
+        assert walking_up(1) < engine.thresholds.mark < walking_up(5)
+
     def test_a_pose_that_is_held_does_not_drown_the_others(self, engine):
         held, *others = (self.faces.like(self.people["004"], cosine) for cosine in (0.42, 0.6, 0.6))
         assert evidence_of(engine, self.gallery, [self.faces.like(held, 0.98) for _ in range(40)] + others).convincing
