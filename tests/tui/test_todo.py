@@ -17,7 +17,7 @@ async def test_it_opens_on_the_list_and_one_key_leads_to_the_remedy(lab):
         await admin.press("A", "*", "p", "1")
         await admin.sees("A confirm")
         assert statuses(lab)["005"] == "absent"
-        await admin.press("t", "enter", "c", "1")
+        await admin.press("T", "enter", "c", "1")
         await admin.sees("Nothing needs doing.")
     assert {row["status"] for row in invoke(lab, "register", "lab", "--session", 1, "--json")} == {"present"}
 

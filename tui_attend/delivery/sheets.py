@@ -1,11 +1,13 @@
 """Each lesson's sheet for its teacher, and each day for the office. Neither holds a photo."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from functools import partial
 
 from tui_attend.delivery.outbox import Audience, Outbox
 from tui_attend.delivery.smtp import compose
+from tui_attend.errors import AttendError
 from tui_attend.register.events import Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register
@@ -13,6 +15,7 @@ from tui_attend.reports.disputes import open_disputes
 from tui_attend.reports.owners import Owner
 from tui_attend.reports.whereabouts import ARRIVALS_ONLY, SchoolDay, read_school_day
 from tui_attend.text import format_time, pluralise, short_digest
+from tui_attend.timetable.calendar import Timetable
 from tui_attend.timetable.file import load_timetable
 from tui_attend.workspace import Workspace
 
@@ -41,7 +44,9 @@ def queue_sheets(workspace: Workspace, outbox: Outbox, register: Register, rolls
 
 
 def queue_days(workspace: Workspace, outbox: Outbox, days: Iterable[date], now: float) -> None:
-    timetable = load_timetable(workspace)
+    timetable = Timetable()
+    with suppress(AttendError):  # `serve` and `doctor` tell of it, and it must hold up no mail
+        timetable = load_timetable(workspace)
     for day in sorted(days):
         no_lessons = datetime.combine(day, END_OF_DAY).timestamp()
         if now < max((slot.closes for slot in timetable.slots(day, day)), default=no_lessons):

@@ -1,5 +1,6 @@
 """Making a backup, and going back to one."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -36,7 +37,7 @@ async def show_key(app: BaseApp) -> None:
 
 
 async def go_back(app: BaseApp) -> None:
-    newest = await app.do(lambda: max(map(str, app.workspace.backups.glob("*.zip")), default=""))
+    newest = await app.do(lambda: str(max(app.workspace.backups.glob("*.zip"), key=os.path.getmtime, default="")))
     field = Field("Backup", newest, "the path of its zip; backups/ has none", path=True, needed=True)
     if not (path := await app.ask(Form("Restore", [field], existing_file))):
         return

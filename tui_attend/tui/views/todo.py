@@ -67,7 +67,7 @@ class TodoView(RollView):
             self._want_tasks()
 
     @command(
-        "t", "to do", "List all that needs doing", lambda s: s.app.state.ready, lambda s: s.todo.display and s.tasks
+        "T", "to do", "List all that needs doing", lambda s: s.app.state.ready, lambda s: s.todo.display and s.tasks
     )
     async def list_all(self) -> None:
         self._want_tasks()
@@ -121,6 +121,6 @@ class TodoView(RollView):
             row.set(lines[place] if row.display else Text())
         self.todo.set_class(bool(tasks), "panel")
         self.todo.border_title = "To do"
-        self.todo.border_subtitle = key_hint("t", f"lists all {len(tasks)}") if len(tasks) > len(KEYS) else ""
+        self.todo.border_subtitle = key_hint("T", f"lists all {len(tasks)}") if len(tasks) > len(KEYS) else ""
         self.follow_tasks()
         self.app.home.show_keys()
