@@ -68,7 +68,7 @@ def test_the_oldest_releases_allowed_work_and_plain_opencv_is_told_its_remedy(la
     pillow_heif.register_heif_opener()
     for suffix in ("heic", "avif"):
         PIL.Image.open(enrolment_photos("006")[0]).convert("RGB").save(photo := tmp_path / f"phone.{suffix}")
-        assert "006" in run(*command, "identify", photo, cwd=PROJECT)
+        assert "006" in run(*command, "identify", "--class", "lab", photo, cwd=PROJECT)
     run(*command, "settings", "engine", "lbph" if missing_models() else "sface", cwd=PROJECT)
     camera.show("005")
     run(*command, "session", "start", "lab", "--source", camera.url, cwd=PROJECT)
@@ -79,6 +79,8 @@ def test_the_oldest_releases_allowed_work_and_plain_opencv_is_told_its_remedy(la
 
     run(*command, "settings", "engine", "lbph", cwd=PROJECT)
     run(*install, "--no-deps", "opencv-python-headless", cwd=tmp_path)
-    refused = subprocess.run([*command, "identify", photo], cwd=PROJECT, capture_output=True, text=True)
+    refused = subprocess.run(
+        [*command, "identify", "--class", "lab", photo], cwd=PROJECT, capture_output=True, text=True
+    )
     run(*shlex.split(refused.stderr.split("`")[-2]), cwd=tmp_path)
-    assert "006" in run(*command, "identify", photo, cwd=PROJECT)
+    assert "006" in run(*command, "identify", "--class", "lab", photo, cwd=PROJECT)
