@@ -1,5 +1,7 @@
 from datetime import date, datetime
 
+import pytest
+
 from tests.support import STUDENTS, past_session
 from tests.tui.driving import running
 from tui_attend.people.rosters.sync import save_roster
@@ -7,6 +9,7 @@ from tui_attend.people.rosters.sync import save_roster
 DAY, NINE = date(2026, 1, 5), datetime(2026, 1, 5, 9).timestamp()
 
 
+@pytest.mark.slow
 async def test_from_the_day_to_a_student_a_register_and_the_totals(workspace):
     save_roster(workspace, "lab", STUDENTS)
     past_session(workspace, NINE, {"006": 5, "005": 5})

@@ -1,5 +1,6 @@
 """Commands that look across classes: a day, a student, and the school's totals."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import date
@@ -113,13 +114,12 @@ def _take_in_edits(workspace: Workspace, class_names: Iterable[str], when: date 
 
 
 def _print_marks(marks: Iterable[Mark]) -> None:
-    output.print_json(
-        [
-            {"class": session.class_name, "date": str(session.day), "session": session.number}
-            | {"starts": output.moment(session.starts), **output.line_json(line)}
-            for session, line in marks
-        ]
+    rows = (
+        {"class": session.class_name, "date": str(session.day), "session": session.number}
+        | {"starts": output.moment(session.starts), **output.line_json(line)}
+        for session, line in marks
     )
+    click.echo("[" + ",\n ".join(map(json.dumps, rows)) + "]")  # a mark to a line: indenting is several times slower
 
 
 def _print_day(school: SchoolDay, not_started: list[Slot]) -> None:
