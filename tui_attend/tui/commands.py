@@ -18,6 +18,7 @@ class Command:
     label: str
     """A word for the key bar. Empty to stay out of it."""
     about: str
+    """Empty to stay out of the help and the palette, where another command speaks for it."""
     when: Predicate
     featured: Predicate
     """Whether it belongs in the key bar just now. The key works either way."""

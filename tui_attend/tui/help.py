@@ -24,7 +24,7 @@ async def show_help(app: BaseApp, subject: HelpSubject, offers: Sequence[Offer])
     """Show the subject's help and keys. Those that do not work just now are dim."""
     working = [offer.command for offer in offers]
     kind: type = type(subject)
-    commands = list(dict.fromkeys([*declared(kind), *working]))
+    commands = [each for each in dict.fromkeys([*declared(kind), *working]) if each.about]
     lines = [
         styled((f"{each.key:>5}", KEY), f"  {each.about}")
         if each in working

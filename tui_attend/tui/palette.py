@@ -19,7 +19,7 @@ async def open_palette(
         if kind is not type(here):
             options.append(Option((kind, None), f"Go to {kind.NAME}", str(number)))
         usable = [each for each in declared(kind) if kind is not type(here) or each.when(here)]
-        usable = [each for each in usable if not {"left", "right"}.intersection(each.keys)]  # mere movement
+        usable = [each for each in usable if each.about and not {"left", "right"} & {*each.keys}]  # mere movement
         options += [Option((kind, each), each.about, f"{kind.NAME} {each.key}", each.label) for each in usable]
     if not (chosen := await app.ask(Choose("Commands", options, typing=True))):
         return

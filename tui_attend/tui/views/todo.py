@@ -46,7 +46,7 @@ def _shortcut(place: int) -> Action:
     async def run(view: "TodoView") -> None:
         await view.remedy(view.tasks[place])
 
-    about = f"Deal with item {KEYS[place]} of what needs doing"
+    about = "" if place else f"Deal with the first thing to do; {KEYS[1]} to {KEYS[-1]} take the others"
     return command(KEYS[place], "", about, lambda view: view.todo.display and len(view.tasks) > place, on_row=True)(run)
 
 
