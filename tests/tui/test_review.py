@@ -11,7 +11,8 @@ async def test_accept_reassign_dismiss_and_undo(lab):
     session_with(lab, unsure("006", 20), unsure("005", 700), unsure("010", 800))
     async with running(lab) as admin:
         await admin.press("4")
-        await admin.sees("Review(3)", "Is this Amir Haddad?", "─ Amir Haddad ─", "@")  # the picture is drawn
+        await admin.sees("Review(3)", "Is this Amir Haddad?", "─ Amir Haddad ─")
+        await admin.until(lambda: {"@", "▀"} & set(admin.screen))  # the picture is drawn
         await admin.press("f", "r", *"hugo", "enter", "d")
         assert [statuses(lab)[p] for p in ("006", "005", "022", "010")] == ["present", "absent", "late", "absent"]
         assert len(list((lab.faces / "006").iterdir())) == POSES + 1
@@ -30,6 +31,18 @@ async def test_two_candidates_are_never_settled_by_one_key(lab):
         assert statuses(lab)["006"] == "unmarked"
         await admin.press("j", "enter")
     assert (statuses(lab)["006"], statuses(lab)["005"]) == ("absent", "present")
+
+
+async def test_a_suspected_print_is_labelled_and_enlarging_it_decides_nothing(lab):
+    session_with(lab, Doubtful((("006", 0.9),), 20, read_photo(camera_photos("006")[0]), picture=True))
+    async with running(lab) as admin:
+        await admin.press("4")
+        await admin.sees("Looks like a picture of Amir Haddad", "A print or a screen?")
+        await admin.press("space")
+        await admin.sees("mark them", "A print or a screen?", "─ Amir Haddad ─")
+        await admin.press("escape", "r", *"vq", "backspace", "backspace", *"hugo")
+        await admin.sees("A print or a screen?", "─ Hugo")
+    assert statuses(lab)["006"] == "unmarked"
 
 
 async def test_a_teachers_returned_workbook_comes_in_and_its_clash_is_settled(lab, tmp_path):

@@ -59,7 +59,7 @@ def test_poor_terminals_get_only_the_colours_that_they_have(lab, environment, ba
     with app(lab, **environment) as terminal:
         terminal.sees("1 present")
         terminal.type("2\r\r")
-        terminal.sees("@")  # a photo, in ASCII
+        terminal.sees("@" if "NO_COLOR" in environment else "▒")  # a photo, in ASCII or in greys
     codes = {int(code) for style in re.findall(rb"\x1b\[([\d;]+)m", terminal.received) for code in style.split(b";")}
     assert 7 in codes  # the cursor is in reverse video
     assert not codes & banned

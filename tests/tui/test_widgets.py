@@ -1,12 +1,14 @@
 import itertools
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from tui_attend.tui.widgets.columns import GAP, Column, fit, segments
 from tui_attend.tui.widgets.outlines import stamps
+from tui_attend.tui.widgets.quadrants import Quadrants
 from tui_attend.tui.widgets.shading import Ascii
 from tui_attend.vision.preview import Outline
 
@@ -34,6 +36,17 @@ def test_a_cameras_noise_changes_no_cell_but_a_person_does():
     assert not any(shading.update(scene + noise.normal(0, 2, scene.shape)).any() for _ in range(30))
     scene[8:16, :10] = 200
     assert shading.update(scene).sum() == 4 * 10
+
+
+@pytest.mark.parametrize("colour_system", ["standard", "256"])
+def test_without_true_colour_a_dim_photo_is_drawn_from_black_to_white_in_greys(colour_system):
+    skin = np.linspace(0.1, 0.7, 40)[None, :, None].repeat(4, 0) * [224, 172, 140]
+    shading = Quadrants(colour_system)
+    shading.update(skin)
+    papers = [style.bgcolor.get_truecolor() for _, style in shading.row(0)]
+    assert all(red == green == blue for red, green, blue in papers)
+    assert papers == sorted(papers)
+    assert papers[0].red < 20 < 190 < papers[-1].red
 
 
 def test_in_a_crowd_no_name_covers_another_or_leaves_the_picture():

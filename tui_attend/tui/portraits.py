@@ -3,12 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
-from tui_attend.errors import AttendError
+from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.vision.preview import Preview
 from tui_attend.workspace import Workspace
 
 SIZE = (160, 160)
-MARGIN = 1.45
+MARGIN = 1.12  # brow to chin: a cell spent on the background is lost to the eyes and mouth
 
 
 def portrait(workspace: Workspace, path: Path, *, whole: bool = False) -> Preview:
@@ -24,3 +24,11 @@ def portrait(workspace: Workspace, path: Path, *, whole: bool = False) -> Previe
             image, face = upright_portrait(load_engine(workspace.settings().engine, models_folder()), image)
             image = image[face.box.grown(MARGIN).slices()]
     return Preview.of(image, (), SIZE)
+
+
+def first_portrait(workspace: Workspace, paths: list[Path]) -> Preview | None:
+    """Preview the first of these photos that can be read."""
+    for path in paths:
+        with suppress(UnusablePhoto):
+            return portrait(workspace, path)
+    return None

@@ -11,6 +11,26 @@ from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.dialogs.form import Field, Form, typed_path
 from tui_attend.tui.flows.camera import choose_camera
 
+_LABELS = {
+    "engine": "Recogniser",
+    "source": "Camera",
+    "late_after_minutes": "Late after (minutes)",
+    "poses_needed": "Photos wanted of each",
+    "require_consent": "Consent is required",
+    "erase_leavers_after_days": "Erase leavers (days)",
+    "reports_folder": "Workbooks folder",
+    "low_attendance_percent": "Low attendance (%)",
+    "bell": "Bell at each mark",
+    "mail_from": "Mail comes from",
+    "backups_kept": "Nightly backups kept",
+}
+YES_OR_NO = {"true": "yes", "false": "no"}
+
+
+def setting_label(name: str) -> str:
+    """What the app calls a setting. A name that reads well as it is needs no entry above."""
+    return _LABELS.get(name) or name.replace("_", " ").replace("email", "e-mail").capitalize()
+
 
 async def change_setting(app: BaseApp, name: str) -> None:
     value, about = getattr(app.state.settings, name), FIELDS[name].metadata["help"]
@@ -23,16 +43,17 @@ async def change_setting(app: BaseApp, name: str) -> None:
             Option(each.name, each.name, f"not installed: {each.about}" if each.lacks else each.about)
             for each in methods
         ]
-        if engine := await app.ask(Choose("Engine", options, start=value)):
+        if engine := await app.ask(Choose(setting_label(name), options, start=value)):
             await use_engine(app, engine)
     elif isinstance(value, bool):
-        options = [Option("true", "true"), Option("false", "false")]
-        if answer := await app.ask(Choose(name, options, about=about, start=str(value).lower())):
+        options = [Option(*answer) for answer in YES_OR_NO.items()]
+        if answer := await app.ask(Choose(setting_label(name), options, about=about, start=str(value).lower())):
             await app.do(save, answer)
     else:
         # A password is not shown, and stays as it is unless the text is changed.
         shown = setup.shown_setting(app.state.settings, name)
-        if await app.ask(Form(name, [Field("Value", shown)], lambda text: text == shown or save(text), about=about)):
+        form = Form(setting_label(name), [Field("Value", shown)], lambda text: text == shown or save(text), about=about)
+        if await app.ask(form):
             await app.reread()
 
 

@@ -1,7 +1,5 @@
 """What waits for a person: the camera's unsure matches, and teachers' edits that clash."""
 
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
@@ -10,16 +8,13 @@ from textual.containers import Container, Horizontal
 
 from tui_attend.actions import corrections
 from tui_attend.actions.lookups import PendingMatch
-from tui_attend.errors import UnusablePhoto
-from tui_attend.people.photos import photos_of
 from tui_attend.register.events import Session
 from tui_attend.reports.disputes import Dispute, settle
 from tui_attend.text import format_time
 from tui_attend.tui.commands import command
-from tui_attend.tui.dialogs.choose import Choose, Option
 from tui_attend.tui.flows.held_workbooks import dismiss_edit, settle_workbook
 from tui_attend.tui.loader import Loader
-from tui_attend.tui.portraits import portrait
+from tui_attend.tui.screens.face_to_face import FaceToFace, known_face, seen_face, seen_title
 from tui_attend.tui.styles import BOLD, DIM, KEY, joined, key_hint, paragraphs, styled, told_apart
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
@@ -32,7 +27,7 @@ PANELS = 4
 
 
 class Exhibit(NamedTuple):
-    title: str
+    title: Text
     content: Preview | Text
 
 
@@ -102,7 +97,9 @@ class ReviewView(View):
         yield Horizontal(*self._panels)
 
     def show(self) -> None:
-        self.items.set_rows([*self.app.state.queue, *self.app.state.disputes], styled("Nothing waits for review."))
+        waiting: list[Item] = [*self.app.state.queue, *self.app.state.disputes]
+        self.items.set_rows(waiting, styled("Nothing waits for review."))
+        self.items.styles.max_height = max(len(waiting), 2) + 2  # with its border; the faces get the rest
         self._want_exhibits()
 
     async def loaded(self) -> None:
@@ -123,6 +120,10 @@ class ReviewView(View):
             self._decided(item, event, f"Took the teacher's edit to {item.name}.")
         else:
             await self._accept(everyone=False)
+
+    @command("space", "enlarge", "Compare the faces on the whole screen", _match, on_row=True)
+    async def enlarge(self) -> None:
+        await self._accept(everyone=False, look=True)
 
     @command("r", "reassign", "It is someone else in the class", _match, on_row=True)
     async def reassign(self) -> None:
@@ -163,14 +164,14 @@ class ReviewView(View):
         for picture in self.pictures:
             picture.toggle_colour()
 
-    async def _accept(self, *, everyone: bool, keep_crop: bool = False) -> None:
+    async def _accept(self, *, everyone: bool, keep_crop: bool = False, look: bool = False) -> None:
         item = self.items.current
         assert isinstance(item, PendingMatch)
         names = item.roll.names
         people = list(names) if everyone else [person for person, _ in item.doubt.candidates]
         person: str | None = people[0]
-        if everyone or len(people) > 1:
-            person = await self.app.ask(Choose("Who is it?", [Option(p, names[p], p) for p in people], typing=everyone))
+        if look or everyone or len(people) > 1:
+            person = await self.app.ask(FaceToFace(item, people, typing=everyone))
         if person:
             event = await self.app.do(corrections.accept_match, self.app.workspace, item, person, keep_crop=keep_crop)
             self._decided(item, event, f"Marked {names[person]}, as of {format_time(item.doubt.seen)}.")
@@ -190,31 +191,20 @@ class ReviewView(View):
 
     def _exhibits(self, item: Item | None) -> list[Exhibit]:
         if item is None:
-            return [Exhibit("", styled(("When the camera is unsure of a face, it shows here for you to decide.", DIM)))]
+            return [
+                Exhibit(Text(), styled(("When the camera is unsure of a face, it shows here for you to decide.", DIM)))
+            ]
         if isinstance(item, Dispute):
             ways = [key_hint("a", "takes the edit")] * item.can_accept + [key_hint("d", "keeps the register as it is")]
-            return [
-                Exhibit(item.source, paragraphs((f"{item.person} {item.name}".strip(), BOLD), item.problem, "", *ways))
-            ]
-        crop = self._first_readable([item.crop] if item.crop else [], "No picture is kept.")
-        exhibits = [Exhibit(f"Seen at {format_time(item.doubt.seen)}", crop)]
-        for person, _ in item.doubt.candidates:
-            photo = self._first_readable(photos_of(self.app.workspace, person), "No photo.")
-            exhibits.append(Exhibit(told_apart(item.roll.names)[person], photo))
-        return exhibits
-
-    def _first_readable(self, photos: list[Path], otherwise: str) -> Preview | Text:
-        for photo in photos:
-            with suppress(UnusablePhoto):
-                return portrait(self.app.workspace, photo)
-        return styled((otherwise, DIM))
+            words = paragraphs((f"{item.person} {item.name}".strip(), BOLD), item.problem, "", *ways)
+            return [Exhibit(styled(item.source), words)]
+        workspace, names = self.app.workspace, told_apart(item.roll.names)
+        known = (Exhibit(styled(names[person]), known_face(workspace, person)) for person, _ in item.doubt.candidates)
+        return [Exhibit(seen_title(item), seen_face(workspace, item)), *known]
 
     def _show_exhibits(self, exhibits: list[Exhibit]) -> None:
         for index, panel in enumerate(self._panels):
             panel.display = index < len(exhibits)
         for panel, picture, (title, content) in zip(self._panels, self.pictures, exhibits, strict=False):
-            panel.border_title = styled(title)
-            if isinstance(content, Text):
-                picture.say(content)
-            else:
-                picture.show_photo(content)
+            panel.border_title = title
+            picture.show(content)

@@ -15,9 +15,9 @@ from tui_attend.tui.flows.camera import choose_camera
 from tui_attend.tui.flows.comparing import compare_methods
 from tui_attend.tui.flows.mail import send_mail, send_test
 from tui_attend.tui.flows.privacy import erase_leavers
-from tui_attend.tui.flows.settings import change_setting, get_models
+from tui_attend.tui.flows.settings import YES_OR_NO, change_setting, get_models, setting_label
 from tui_attend.tui.screens.doctor import Doctor
-from tui_attend.tui.styles import DIM, KEY, styled
+from tui_attend.tui.styles import DIM, KEY, joined, styled
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.table import Table
@@ -52,12 +52,12 @@ class UpkeepView(View):
         )
         self.settings = Table[str](
             [
-                Column("", str, 24),
+                Column("", setting_label, 22),
                 Column("", self._value, 20, 40, hug=self._value),
                 Column("", lambda name: (FIELDS[name].metadata["help"], DIM), 40, 90, optional=True),
             ],
             key=str,
-            words=str,
+            words=lambda name: f"{setting_label(name)} {name}",
             title="Settings",
         )
         self.tools.set_rows([each for each in declared(UpkeepView) if each.featured is _in_the_list])
@@ -71,7 +71,7 @@ class UpkeepView(View):
 
     def detail(self) -> Text:
         if self.settings.has_focus and self.settings.current:
-            return styled(FIELDS[self.settings.current].metadata["help"])
+            return joined(FIELDS[self.settings.current].metadata["help"], (self.settings.current, DIM))
         return styled(f"{self.tools.current.about}.") if self.tools.current else Text()
 
     @command("enter", "run", "Run this tool", lambda self: self.tools.has_focus, on_row=True)
@@ -106,4 +106,5 @@ class UpkeepView(View):
     leavers = _tool("l", "Leavers", "List who has left every class, and erase their faces", erase_leavers)
 
     def _value(self, name: str) -> str:
-        return shown_setting(self.app.state.settings, name)
+        shown = shown_setting(self.app.state.settings, name)
+        return YES_OR_NO[shown] if FIELDS[name].type is bool else shown

@@ -10,14 +10,20 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from tui_attend.tui.widgets.outlines import Stamp, stamps
+from tui_attend.tui.widgets.quadrants import Quadrants
 from tui_attend.tui.widgets.shading import Ascii, HalfBlocks, Shading
 from tui_attend.vision.preview import Preview
 
 
 class Canvas:
-    def __init__(self, columns: int, rows: int, *, colour: bool) -> None:
+    def __init__(self, columns: int, rows: int, *, colour_system: str | None, photo: bool) -> None:
+        """With no `colour_system` it draws in ASCII. A `photo` is drawn once, and so can afford finer blocks."""
         self.columns, self.rows = columns, rows
-        self._shading: Shading = (HalfBlocks if colour else Ascii)(rows, columns)
+        self._shading: Shading
+        if colour_system and photo:
+            self._shading, self._across = Quadrants(colour_system), 2 * columns
+        else:
+            self._shading, self._across = (HalfBlocks if colour_system else Ascii)(rows, columns), columns
         self._stamps: dict[int, list[Stamp]] = {}
 
     def paint(self, preview: Preview, names: Mapping[str, str]) -> dict[int, int]:
@@ -42,9 +48,9 @@ class Canvas:
         return [Segment("".join([text for text, _ in run]), run[0][1]) for run in runs]
 
     def _pixels(self, preview: Preview) -> NDArray[np.uint8]:
-        if (preview.width, preview.height // 2) == (self.columns, self.rows):
+        if (preview.width, preview.height // 2) == (self._across, self.rows):
             return np.frombuffer(preview.rgb, np.uint8).reshape(preview.height, preview.width, 3)[: 2 * self.rows]
         from PIL import Image  # only photos need it
 
         photo = Image.frombytes("RGB", (preview.width, preview.height), preview.rgb)
-        return np.asarray(photo.resize((self.columns, 2 * self.rows)))
+        return np.asarray(photo.resize((self._across, 2 * self.rows), Image.Resampling.LANCZOS))

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
 class Picture(Widget):
     def __init__(self, *, colour: bool = False, id: str | None = None) -> None:
+        """One that starts in `colour` is for photos, and the others are for a camera's frames."""
         super().__init__(id=id)
-        self._colour = colour
+        self._colour = self._for_photos = colour
         self._preview: Preview | None = None
         self._names: Mapping[str, str] = {}
         self._message = Text()
@@ -33,7 +34,8 @@ class Picture(Widget):
 
     @property
     def can_colour(self) -> bool:
-        return not self.app.no_color and self.app.console.color_system in ("256", "truecolor")
+        systems = ("256", "truecolor", "standard") if self._for_photos else ("256", "truecolor")
+        return not self.app.no_color and self.app.console.color_system in systems
 
     @property
     def colour(self) -> bool:
@@ -49,6 +51,12 @@ class Picture(Widget):
             self._preview, self._canvas, self._message = None, None, message
             self.refresh()
 
+    def show(self, content: Preview | Text) -> None:
+        if isinstance(content, Text):
+            self.say(content)
+        else:
+            self.show_photo(content)
+
     def show_photo(self, preview: Preview) -> None:
         if preview is not self._preview:
             self._canvas = None
@@ -63,7 +71,8 @@ class Picture(Widget):
         columns, rows = max(round(preview.width * scale), 1), max(round(preview.height * scale) // 2, 1)
         area = Region((width - columns) // 2, (height // 2 - rows) // 2, columns, rows)
         if self._canvas is None or area != self._area:
-            self._canvas, self._area = Canvas(columns, rows, colour=self.colour), area
+            system = self.app.console.color_system if self.colour else None
+            self._canvas, self._area = Canvas(columns, rows, colour_system=system, photo=self._for_photos), area
             self.refresh()
         if changed := self._canvas.paint(preview, self._names):
             # One cell more, in case the last is half of a wide character.
