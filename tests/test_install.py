@@ -63,24 +63,25 @@ def test_the_oldest_releases_allowed_work_and_plain_opencv_is_told_its_remedy(la
     python = tmp_path / "venv" / "bin" / "python"
     install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--only-binary=:all:"]
     run(*install, "pip", *oldest, cwd=tmp_path)
+    (next(tmp_path.glob("venv/lib/*/site-packages")) / "project.pth").write_text(str(PROJECT))
     command = [python, "-m", "tui_attend", "-w", lab.root]
 
     pillow_heif.register_heif_opener()
     for suffix in ("heic", "avif"):
         PIL.Image.open(enrolment_photos("006")[0]).convert("RGB").save(photo := tmp_path / f"phone.{suffix}")
-        assert "006" in run(*command, "identify", "--class", "lab", photo, cwd=PROJECT)
-    run(*command, "settings", "engine", "lbph" if missing_models() else "sface", cwd=PROJECT)
+        assert "006" in run(*command, "identify", "--class", "lab", photo, cwd=tmp_path)
+    run(*command, "settings", "engine", "lbph" if missing_models() else "sface", cwd=tmp_path)
     camera.show("005")
-    run(*command, "session", "start", "lab", "--source", camera.url, cwd=PROJECT)
-    with Terminal("env", "-C", PROJECT, *command) as terminal:
+    run(*command, "session", "start", "lab", "--source", camera.url, cwd=tmp_path)
+    with Terminal(*command) as terminal:
         terminal.sees("1 present")
-    assert Path(run(*command, "session", "stop", cwd=PROJECT).strip()).is_file()
-    run(*command, "backup", cwd=PROJECT)
+    assert Path(run(*command, "session", "stop", cwd=tmp_path).strip()).is_file()
+    run(*command, "backup", cwd=tmp_path)
 
-    run(*command, "settings", "engine", "lbph", cwd=PROJECT)
+    run(*command, "settings", "engine", "lbph", cwd=tmp_path)
     run(*install, "--no-deps", "opencv-python-headless", cwd=tmp_path)
     refused = subprocess.run(
-        [*command, "identify", "--class", "lab", photo], cwd=PROJECT, capture_output=True, text=True
+        [*command, "identify", "--class", "lab", photo], cwd=tmp_path, capture_output=True, text=True
     )
     run(*shlex.split(refused.stderr.split("`")[-2]), cwd=tmp_path)
-    assert "006" in run(*command, "identify", "--class", "lab", photo, cwd=PROJECT)
+    assert "006" in run(*command, "identify", "--class", "lab", photo, cwd=tmp_path)
