@@ -20,7 +20,11 @@ Art: Mon,Tue,Wed,Thu 9:00-9:50 in Studio
 Biology: Mon,Tue,Wed,Fri 11:00-11:50 in Lab
 Chemistry: Tue 13:00-13:50 in Lab
 """
-CLASSES = {"Art": ("09:00", STUDENTS[:2]), "Biology": ("11:00", STUDENTS[2:4]), "Chemistry": ("13:00", STUDENTS[4:6])}
+CLASSES = {
+    "Art": ("09:00", [STUDENTS[3], STUDENTS[1]]),
+    "Biology": ("11:00", [STUDENTS[2], STUDENTS[5]]),
+    "Chemistry": ("13:00", [STUDENTS[4], STUDENTS[6]]),
+}
 CAME, TAKE = "1 of 2 came", "please take the register"
 DAYS = ["Mon 02 Mar", "Tue 03 Mar", "Wed 04 Mar", "Thu 05 Mar", "Fri 06 Mar"]
 EXPECTED = {
