@@ -35,7 +35,7 @@ def test_a_session_reaches_only_its_camera_and_leaves_no_telemetry(lab, camera, 
     assert "onnxruntime_pybind11_state" in log
     reached = set(re.findall(r'sin6?_port=htons\((\d+)\).*?"(.+?)"', log))
     assert reached == {(str(urlsplit(camera.url).port), "127.0.0.1")}
-    written = re.findall(r'openat\(AT_FDCWD, "(/[^"]+)", [^)]*O_CREAT', log)
+    written = re.findall(r'openat\(AT_FDCWD, "(/[^"]+)", [A-Z_|]*O_CREAT', log)
     assert [path for path in written if not path.startswith(str(tmp_path)) and "__pycache__" not in path] == []
     left = [str(path.relative_to(home)) for path in home.rglob("*") if path.is_file()]
     assert [path for path in left if "/tui-attend/" not in path] == []
