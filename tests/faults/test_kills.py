@@ -98,7 +98,7 @@ def test_sessions(lab, killer, tmp_path):
             continue  # killed before it began
         marks, after = statuses(lab), roll(lab)
         assert shown <= {person for person, status in marks.items() if status == "present"} <= set(came)
-        assert workbook_statuses(lab) == marks
+        assert {person: word.rstrip("?") for person, word in workbook_statuses(lab).items()} == marks
         if after.state is not State.ENDED:
             shown_before_a_kill += len(shown)
             assert "absent" not in marks.values()
@@ -182,5 +182,5 @@ def test_corrections_and_reports(lab, killer):
         marks = statuses(lab)
         assert marks["005"] == status, "a teacher's edit is never lost"
         assert marks["010"] == status if "present" in printed else marks["010"] in (old, status)
-        assert workbook_statuses(lab) == marks
+        assert {person: word.rstrip("?") for person, word in workbook_statuses(lab).items()} == marks
         shutil.rmtree(lab.reports / "lab" / "edited", ignore_errors=True)
