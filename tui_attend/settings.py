@@ -67,7 +67,7 @@ class Settings:
         "a command in quotes, or empty",
         _is_command,
     )
-    backup_folder: str = _setting("", "Where `serve` puts nightly backups. Empty is backups/.", "a path in quotes")
+    backup_folder: str = _setting("", "Where `serve` puts nightly backups. Empty makes none.", "a path in quotes")
     backups_kept: int = _number(7, "How many nightly backups are kept. 0 makes none.", 0, 365, "a whole number")
 
     @property

@@ -88,7 +88,7 @@ class Workspace:
 
     @property
     def nightly_backups(self) -> Path:
-        return self.root / Path(self.settings().backup_folder or self.backups).expanduser()
+        return self.root / Path(self.settings().backup_folder).expanduser()
 
     def failures_file(self, job: str) -> Path:
         return self.state / f"failed-{job}.json"

@@ -75,6 +75,7 @@ def test_a_broken_hook_holds_up_no_mail_and_loses_no_alert(school, host, free, m
 
 
 def test_nightly_backups_delete_only_their_own_and_forget_names_them(lab, tmp_path):
+    assert back_up_nightly(lab, date(2026, 3, 1)) is None, "none is made until a folder is named"
     (stick := tmp_path / "stick").mkdir()
     save_settings(lab.settings_file, backup_folder=str(stick), backups_kept=2)
     by_hand, first = invoke(lab, "backup", stick).strip(), back_up_nightly(lab, date(2026, 3, 1)).path

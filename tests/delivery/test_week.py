@@ -60,7 +60,8 @@ def test_everyone_gets_the_right_message_once(lab, host, london, monkeypatch):
         save_roster(lab, name, students)
         invoke(lab, "class", "set", name, "--email", f"{name}@school.example")
     staff = {f"{who}_email": f"{who}@school.example" for who in ("office", "admin")}
-    save_settings(lab.settings_file, mail_server=host.url, mail_from="register@school.example", backups_kept=3, **staff)
+    save_settings(lab.settings_file, mail_server=host.url, mail_from="register@school.example", **staff)
+    save_settings(lab.settings_file, backup_folder="backups", backups_kept=3)
     lab.timetable_file.write_text(TIMETABLE)
     alerts, school = record_alerts(lab), School(lab)
     school.passes = [

@@ -65,7 +65,7 @@ def test_a_whole_term(lab, london):
     save_roster(lab, "Biology", students("006", "005"))
     save_roster(lab, "Chemistry", students("012", "016"))
     save_roster(lab, "Not timetabled", students("010", "018", "022", "026"))
-    save_settings(lab.settings_file, erase_leavers_after_days=14, backups_kept=0)
+    save_settings(lab.settings_file, erase_leavers_after_days=14)
     lab.timetable_file.write_text(TIMETABLE)
 
     school = School(lab)

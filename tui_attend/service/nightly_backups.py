@@ -14,15 +14,17 @@ from tui_attend.workspace import Workspace
 def back_up_nightly(workspace: Workspace, today: date) -> Backup | None:
     """Make today's backup, unless it is there or they are switched off."""
     settings = workspace.settings()
-    if not settings.backups_kept:
+    if not (settings.backup_folder and settings.backups_kept):  # they would keep erased faces, so never unasked
         return None
     with workspace.register() as register:
         prefix = f"nightly_{register.workspace_id()[:6]}_"  # several workspaces may share a folder
     with noting_failure(workspace, Job.BACKUP):
-        folder = workspace.nightly_backups if settings.backup_folder else private_folder(workspace.backups)
+        folder = workspace.nightly_backups
         if (path := folder / f"{prefix}{today}.zip").exists():
             return None
-        if not folder.is_dir():
+        if folder == workspace.backups:
+            private_folder(folder)
+        elif not folder.is_dir():
             raise AttendError(f"There is no folder {folder}.", "Connect its disk, or change `backup_folder`.")
         made = make_backup(workspace, path)
         _remove_older(workspace, path, prefix, settings.backups_kept)
