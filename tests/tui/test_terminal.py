@@ -58,7 +58,7 @@ def test_poor_terminals_get_only_the_colours_that_they_have(lab, environment, ba
     past_session(lab, 1.8e9, {"006": 5})
     with app(lab, **environment) as terminal:
         terminal.sees("1 present")
-        terminal.type("2\r\r")
+        terminal.type("2\r\rp")
         terminal.sees("@" if "NO_COLOR" in environment else "▒")  # a photo, in ASCII or in greys
     codes = {int(code) for style in re.findall(rb"\x1b\[([\d;]+)m", terminal.received) for code in style.split(b";")}
     assert 7 in codes  # the cursor is in reverse video
@@ -75,8 +75,8 @@ def test_escape_and_the_keys_in_its_burst_all_count(lab):
     past_session(lab, 1.8e9, {"006": 5})
     with app(lab) as terminal:
         terminal.sees("1 present")
-        terminal.type("2\r\r")
+        terminal.type("2\r\rp")
         terminal.sees("d delete")
-        terminal.type("\x1b1\x1b[B?\x1be\x1bOB\x1b\x1bl")  # with the down arrow in both of its spellings
+        terminal.type("\x1b\x1b1\x1b[B?\x1be\x1bOB\x1b\x1bl")  # with the down arrow in both of its spellings
         terminal.sees("Clara Lindqvist: late")
     assert [statuses(lab)[person] for person in ("006", "005", "010")] == ["present", "excused", "late"]

@@ -136,8 +136,13 @@ class SampleCache:
         return row[0] if row else b""
 
     def samples(self, folders: Iterable[str]) -> list[Sample]:
-        distinct = {p.digest: p.sample for folder in folders for p in self.photos(folder).values() if not p.problem}
-        return [_unpacked(sample) for sample in distinct.values()]
+        return list(self.named_samples(folders).values())
+
+    def named_samples(self, folders: Iterable[str]) -> dict[str, Sample]:
+        """The sample of each different photo, by its path in `faces/`."""
+        photos = ((f"{folder}/{name}", photo) for folder in folders for name, photo in self.photos(folder).items())
+        distinct = {photo.digest: (path, photo.sample) for path, photo in photos if not photo.problem}
+        return {path: _unpacked(sample) for path, sample in distinct.values()}
 
     def usable(self) -> Iterator[tuple[str, list[str]]]:
         """Each folder, and the names of its usable photos."""

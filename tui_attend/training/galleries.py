@@ -37,6 +37,8 @@ class GalleryManifest:
     outsiders: dict[str, str]
     look_alikes: list[tuple[str, str]]
     mixed: list[str]
+    misfiled: dict[str, str]
+    """The photos that were left out as somebody else's, by path in `faces/`, and whose folder each is in."""
 
     @property
     def file_name(self) -> str:
@@ -48,7 +50,8 @@ class GalleryManifest:
         try:
             stored = json.loads(path.read_bytes())
             pairs = [(one, other) for one, other in stored["look_alikes"]]
-            return cls(dict(stored["members"]), dict(stored["outsiders"]), pairs, list(stored["mixed"]))
+            mixed, misfiled = list(stored["mixed"]), dict(stored.get("misfiled", {}))
+            return cls(dict(stored["members"]), dict(stored["outsiders"]), pairs, mixed, misfiled)
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
@@ -152,13 +155,15 @@ class Galleries:
         # Chosen by hash, so that classes do not all lean on the same few people.
         others = self._enrolled.keys() - set(members)
         outsiders = sorted(others, key=lambda person: fingerprint((class_name, person)))[:MOST_OUTSIDERS]
-        samples = {person: self._cache.samples(self._enrolled[person].folders) for person in members + outsiders}
+        named = {person: self._cache.named_samples(self._enrolled[person].folders) for person in members + outsiders}
+        samples = {person: list(photos.values()) for person, photos in named.items()}
 
         def fit(progress: Progress) -> tuple[GalleryManifest, Gallery]:
             own, strangers = {person: samples[person] for person in members}, [samples[p] for p in outsiders]
             gallery = Gallery.fit(self._load_engine(), own, strangers, progress)
+            misfiled = {list(named[person])[place]: person for person, place in gallery.misfiled}
             manifest = GalleryManifest(
-                self._fingerprints(members), self._fingerprints(outsiders), gallery.look_alikes, gallery.mixed
+                self._fingerprints(members), self._fingerprints(outsiders), gallery.look_alikes, gallery.mixed, misfiled
             )
             with replacing(self._folder / manifest.file_name) as file:
                 gallery.save(file)

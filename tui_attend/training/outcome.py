@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tui_attend.vision.gallery import Gallery
 
 NO_PHOTOS, BEING_LEARNT = "no usable photos", "still being learnt"
+MAY_BE_MISFILED = "may show somebody else"
 OUT_OF_REACH = "out of reach, so the faces learnt earlier are used. Reconnect the share or disk that it links to"
 
 

@@ -23,7 +23,7 @@ from tui_attend.training.extraction import SampleExtractor, fingerprint, folder_
 from tui_attend.training.galleries import Enrolled, Galleries, GalleryManifest
 from tui_attend.training.index import refresh_index
 from tui_attend.training.other_classes import with_other_classes
-from tui_attend.training.outcome import OUT_OF_REACH, Training
+from tui_attend.training.outcome import MAY_BE_MISFILED, OUT_OF_REACH, Training
 from tui_attend.training.purging import purge_unfinished
 from tui_attend.vision.engine import SlowLearner
 from tui_attend.vision.engines import load_engine
@@ -184,7 +184,7 @@ class Trainer:
 
         galleries = Galleries(self._folder, cache, self.load_engine, enrolled)
         duplicates = DuplicateFinder(cache, self.engine, owners)
-        gallery, unlearnt = None, set[str]()
+        gallery, unlearnt, misfiled = None, set[str](), dict[str, str]()
         duplicates.search()
         if class_name:
             last = galleries.load_outdated(class_name, members[class_name]) if hurry and slow else None
@@ -193,7 +193,8 @@ class Trainer:
                 gallery = with_other_classes(gallery, self.engine, cache, enrolled, duplicates.known())
             fits: Sequence[Gallery | GalleryManifest] = [gallery]
         else:
-            fits = galleries.refresh(members, scale.fitted)
+            fits = manifests = galleries.refresh(members, scale.fitted)
+            misfiled = {path: person for manifest in manifests for path, person in manifest.misfiled.items()}
             galleries.keep_only(list(members))
             if not scan.out_of_reach:
                 self._remove_other_engines_caches()
@@ -202,6 +203,7 @@ class Trainer:
             *scan.found.problems,
             *unwritten,
             *(Problem(f"faces/{f}/{name}", why, owners[f]) for f, name, why in cache.passed_over() if f in owners),
+            *(Problem(f"faces/{path}", MAY_BE_MISFILED, person) for path, person in sorted(misfiled.items())),
         ]
         scale.finish()
         alike = sorted({pair for fit in fits for pair in fit.look_alikes} | duplicates.known())

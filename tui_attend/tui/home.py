@@ -19,6 +19,7 @@ from tui_attend.tui.commands import command
 from tui_attend.tui.help import show_help
 from tui_attend.tui.page import Page
 from tui_attend.tui.palette import open_palette
+from tui_attend.tui.remedies import in_keys
 from tui_attend.tui.styles import BOLD, CURSOR, DIM, GOOD, KEY, WARNING, styled
 from tui_attend.tui.views.arrivals import announce_arrivals
 from tui_attend.tui.views.day import DayView
@@ -175,6 +176,6 @@ class Home(Page[None]):
         warning = " ".join(filter(None, (warning, next(filter(None, failures), self.app.failure))))
         if warning != self._warning:
             self._warning = warning
-            self._banner.update(styled(warning))
+            self._banner.update(styled(in_keys(warning)))
             self._banner.set_class(bool(live and live.trouble == PAUSED), "mild")
             self._banner.display = bool(warning)

@@ -5,12 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tui_attend.vision.faces import Face, Image, Sample, Vector
 
 Model = dict[str, NDArray[Any]]
 """What a matcher has learnt of a class. Plain arrays, so that it can be stored without pickling."""
+MISFILED = "misfiled"
+"""Where a model may hold its `misfiled_places`."""
+
+
+def misfiled_places(left_out: Sequence[Sequence[int]]) -> NDArray[np.integer]:
+    """A row of person and sample for each sample that a matcher left out as somebody else's."""
+    return np.array([(person, sample) for person, samples in enumerate(left_out) for sample in samples], int)
 
 
 class Detector(Protocol):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tui_attend.errors import AttendError
 from tui_attend.progress import Progress
-from tui_attend.vision.engine import Engine, Model, SlowLearner, Thresholds
+from tui_attend.vision.engine import MISFILED, Engine, Model, SlowLearner, Thresholds
 from tui_attend.vision.faces import Sample, Vector, unit
 
 MOST_CANDIDATES = 3
@@ -107,6 +107,11 @@ class Gallery:
             model = engine.matcher.fit(members, others)
         pairs = [(ids[one], ids[other]) for one, other in engine.matcher.look_alikes(model)]
         return cls(ids, pairs, [ids[one] for one in engine.matcher.mixed(model)], model)
+
+    @property
+    def misfiled(self) -> list[tuple[str, int]]:
+        """Whose samples were left out as somebody else's, and the place of each among those that `fit` was given."""
+        return [(self.people[person], int(sample)) for person, sample in self.model.get(MISFILED, ())]
 
     def save(self, file: IO[bytes]) -> None:
         arrays: dict[str, Any] = {_MODEL + name: array for name, array in self.model.items()}

@@ -19,6 +19,7 @@ from tui_attend.errors import AttendError, explain
 from tui_attend.text import printable
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
+from tui_attend.tui.remedies import in_keys
 from tui_attend.tui.styles import BAD, styled
 from tui_attend.vision.sources.address import Address
 
@@ -71,7 +72,7 @@ class Form(Dialog[T]):
                     raise AttendError(f"Fill in “{field.label}”, or cancel with Esc.")
             result = await asyncio.to_thread(self._submit, *(box.value.strip() for box in self._boxes))
         except (AttendError, OSError) as error:
-            self._refusal.update(styled((str(explain(error)), BAD)))
+            self._refusal.update(styled((in_keys(str(explain(error))), BAD)))
             self._refusal.display = True
         else:
             self.dismiss(result)

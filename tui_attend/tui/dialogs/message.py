@@ -11,6 +11,7 @@ from textual.widgets import Static
 from tui_attend.errors import AttendError
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.dialog import Dialog
+from tui_attend.tui.remedies import in_keys
 from tui_attend.tui.styles import BOLD, Piece, key_hint, paragraphs
 
 _USUAL_WIDTH, _MARGINS = 66, 6
@@ -39,7 +40,7 @@ class Message(Dialog[None]):
 
     @classmethod
     def of(cls, error: AttendError) -> "Message":
-        remedy = ["", error.remedy] if error.remedy else []
+        remedy = ["", in_keys(error.remedy)] if error.remedy else []
         return cls("That did not work", (error.cause, BOLD), *remedy, classes="danger")
 
     def body(self) -> Iterable[Widget]:

@@ -10,6 +10,7 @@ from tui_attend.doctor.finding import Finding, Level
 from tui_attend.errors import explain
 from tui_attend.text import pluralise
 from tui_attend.tui.commands import command
+from tui_attend.tui.remedies import in_keys
 from tui_attend.tui.screens.cover import Cover, Feed
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, joined, paragraphs
 from tui_attend.tui.widgets.columns import Column
@@ -83,4 +84,4 @@ class Doctor(Cover[None]):
 
     def _explain(self) -> None:
         if finding := self.findings.current:
-            self._advice.update(paragraphs(finding.found, (finding.remedy, BOLD)))
+            self._advice.update(paragraphs(finding.found, (in_keys(finding.remedy), BOLD)))

@@ -157,9 +157,7 @@ class ReviewView(View):
         self._want_exhibits()
         self.app.say(f"Undid {undone}.")
 
-    @command(
-        "v", "colour", "Switch between colour and ASCII", lambda self: _match(self) and self.pictures[0].can_colour
-    )
+    @command("v", "", "Switch between colour and ASCII", lambda self: _match(self) and self.pictures[0].can_colour)
     async def colour(self) -> None:
         for picture in self.pictures:
             picture.toggle_colour()

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from tui_attend.errors import UnusablePhoto
-from tui_attend.vision.engine import Engine, Model, QualityLimits, Thresholds
+from tui_attend.vision.engine import MISFILED, Engine, Model, QualityLimits, Thresholds, misfiled_places
 from tui_attend.vision.engine_specs import SFACE, YUNET
 from tui_attend.vision.engines.runtime import Network
 from tui_attend.vision.engines.yunet import YuNet
@@ -119,6 +119,7 @@ class MeanMatcher:
             "kinship": (templates[: len(people)] @ templates.sum(0) - 1) / others,
             "vagueness": np.array([VAGUENESS * max(0.0, DISTINCT - folder.length) for folder in folders]),
             "mixed": np.array([not folder.has_owner for folder in folders]),
+            MISFILED: misfiled_places([folder.left_out for folder in folders]),
         }
 
     def embed(self, model: Model, description: Vector) -> Vector:
@@ -149,13 +150,16 @@ class _Folder(NamedTuple):
     """Of the descriptions: the network gives shorter ones where it can make out less."""
     has_owner: bool
     """Most photos show one person. If not, there is no telling whose folder this is, and all of them count."""
+    left_out: list[int]
+    """The places of the photos that do not count."""
 
     @classmethod
     def of(cls, descriptions: Vector, agreement: float) -> "_Folder":
         own = _main_face(unit(descriptions), agreement)
         majority = bool(own.mean() > 0.5)
         counted = descriptions[own] if majority else descriptions
-        return cls(unit(counted), float(np.linalg.norm(counted, axis=1).mean()), majority)
+        left_out = np.flatnonzero(~own).tolist() if majority else []
+        return cls(unit(counted), float(np.linalg.norm(counted, axis=1).mean()), majority, left_out)
 
     @property
     def mean(self) -> Vector:

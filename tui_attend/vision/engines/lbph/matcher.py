@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_attend.vision.engine import Model
+from tui_attend.vision.engine import MISFILED, Model, misfiled_places
 from tui_attend.vision.engines.lbph.descriptor import by_photo
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.engines.lbph.whitening import RIDGE, draw_deviations, nuisance_directions, split
@@ -27,7 +27,7 @@ FAINT = np.float32(0.01)
 
 class WhitenedMatcher:
     def fit(self, people: Sequence[Sequence[Sample]], outsiders: Sequence[Sequence[Sample]]) -> Model:
-        everyone, divided = zip(*sift([*people, *outsiders]), strict=True)
+        everyone, divided, left_out = zip(*sift([*people, *outsiders]), strict=True)
         members, photos = len(people), np.array([len(samples) for samples in everyone])
         directions = nuisance_directions(draw_deviations(everyone, divided, MOST_DEVIATIONS))
         faces, views = split(np.stack([by_photo(samples).mean(axis=(0, 1)) for samples in everyone]), directions)
@@ -50,6 +50,7 @@ class WhitenedMatcher:
             "templates": templates,
             "bars": _bars(np.vecdot(templates, centred[:members]), luck, len(faces)),
             "mixed": np.array(divided[:members]),
+            MISFILED: misfiled_places(left_out[:members]),
             "alike": np.argwhere(np.triu(_alike(faces, photos)[:members, :members], 1)),
         }
 

@@ -26,6 +26,8 @@ class Folder(NamedTuple):
     samples: list[Sample]
     divided: bool
     """Half of them may show one person and half another, and there is no telling which is the owner."""
+    left_out: list[int]
+    """The places of the samples that were not kept."""
 
 
 def sift(everyone: Sequence[Sequence[Sample]]) -> list[Folder]:
@@ -38,7 +40,8 @@ def sift(everyone: Sequence[Sequence[Sample]]) -> list[Folder]:
         for place in places[on_trial].tolist():
             samples, others = everyone[place], faces[places[: len(faces)] != place]
             kept = _majority(_links(split(by_photo(samples).mean(axis=1), directions)[0], others))
-            folders[place] = Folder([samples[index] for index in kept] or list(samples), divided=not kept)
+            left_out = sorted({*range(len(samples))} - {*kept}) if kept else []
+            folders[place] = Folder([samples[index] for index in kept] or list(samples), not kept, left_out)
     return [folders[place] for place in range(len(everyone))]
 
 
