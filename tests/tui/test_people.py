@@ -70,7 +70,7 @@ async def test_the_list_follows_the_folders_and_flags_what_is_wrong(lab):
     save_roster(lab, "lab", [*STUDENTS, NEWCOMER])
     async with running(lab) as admin:
         await admin.press("2", "enter", "/", *"katya", "enter")
-        await admin.sees("! Katya", f"0/{POSES}", "no usable photos")
+        await admin.sees("!035  Katya", f"0/{POSES}", "no usable photos")
         assert "Amir" not in admin.screen
         copy_photos(NEWCOMER.id, lab.faces / NEWCOMER.id)
         (lab.faces / "nobody").mkdir()

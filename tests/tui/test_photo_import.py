@@ -31,7 +31,7 @@ async def test_photos_are_imported_after_a_look_and_the_often_missed_are_listed(
         await admin.sees("Will add 1 photo")
         await admin.press("enter")
         await admin.until(lambda: "1/15" in admin.row("Bruno") and "1 needs attention" in admin.screen)
-        assert "! Bruno" in admin.screen
+        assert "!005 Bruno" in admin.row("Bruno")
         await admin.press("F")
         await admin.sees("missed 3 of 3, 1 pose")
         await admin.press("escape")

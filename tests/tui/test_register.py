@@ -47,10 +47,24 @@ async def test_a_burst_of_keys_marks_exactly_whom_it_would_if_typed_slowly(lab):
 
 async def test_a_roll_call_goes_down_the_list(lab):
     async with running(lab) as admin:
-        await admin.press("3", "n", "enter")
+        await admin.press("3", "n", "enter", "enter", "enter")
         await admin.sees("8 unmarked")
         await admin.press(*"ppalep")
     assert list(statuses(lab).values()) == [*["present"] * 2, "absent", "late", "excused", "present", *["unmarked"] * 2]
+
+
+async def test_a_roll_call_can_be_for_an_earlier_day_and_the_list_shows_how_far_it_has_got(lab):
+    async with running(lab) as admin:
+        await admin.press("3", "n", "enter")
+        await admin.fill("2020-03-02", "")
+        await admin.sees("Give the time")
+        await admin.fill("9:00")
+        await admin.press("escape")
+        await admin.until(lambda: "Mon 02 Mar 09:00 lab not taken" in " ".join(admin.screen.split()))
+        await admin.press("enter", "p", "a", "escape")
+        await admin.sees("1/8  to check")
+        await admin.press("enter", *"pppppl", "escape")
+        await admin.sees("7/8  complete")
 
 
 async def test_confirming_and_cancelling(lab):

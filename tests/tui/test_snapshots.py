@@ -48,7 +48,7 @@ async def test_views(term, size, snapshot):
             if view.NAME == "Day":
                 await admin.press("d")
                 await admin.fill("2027-01-27")
-            await admin.sees("%" if view.NAME == "People" else "")
+            await admin.sees({"People": "%", "Register": "to check"}.get(view.NAME, ""))
             await admin.pilot.pause()
             assert admin.screen == snapshot(name=view.NAME, extension_class=TextFile)
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from tui_attend.tui.views.live import late_text
 from tui_attend.tui.widgets.columns import GAP, Column, fit, segments
 from tui_attend.tui.widgets.outlines import stamps
 from tui_attend.tui.widgets.quadrants import Quadrants
@@ -47,6 +48,15 @@ def test_without_true_colour_a_dim_photo_is_drawn_from_black_to_white_in_greys(c
     assert all(red == green == blue for red, green, blue in papers)
     assert papers == sorted(papers)
     assert papers[0].red < 20 < 190 < papers[-1].red
+
+
+def test_the_countdown_runs_from_the_bell_to_the_late_limit():
+    assert [late_text(elapsed, 600) for elapsed in (-5, 0, 535, 601)] == [
+        "",
+        "late in 10:00",
+        "late in 1:05",
+        "now late",
+    ]
 
 
 def test_in_a_crowd_no_name_covers_another_or_leaves_the_picture():

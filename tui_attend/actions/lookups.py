@@ -38,6 +38,11 @@ def numbered_roll(workspace: Workspace, number: int) -> Roll:
         return register.roll(register.session(number))
 
 
+def rolls_of(workspace: Workspace, sessions: Iterable[Session]) -> list[Roll]:
+    with workspace.register() as register:
+        return [register.roll(session) for session in sessions]
+
+
 def class_rolls(workspace: Workspace, class_name: str) -> list[Roll]:
     with workspace.register() as register:
         return [register.roll(session) for session in register.sessions(class_name)]

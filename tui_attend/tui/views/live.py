@@ -16,7 +16,7 @@ from tui_attend.errors import AttendError
 from tui_attend.register.roll import Decider, Roll, State
 from tui_attend.session.plan import PAUSED, RunnerStatus
 from tui_attend.settings import save_settings
-from tui_attend.text import format_time
+from tui_attend.text import duration, format_time
 from tui_attend.timetable.calendar import Slot
 from tui_attend.timetable.file import load_timetable
 from tui_attend.tui.commands import command
@@ -37,6 +37,13 @@ LOOK_AHEAD_EVERY = 20
 LESSONS_AHEAD = 10
 """For each room, so that a quiet room's next lesson is among them."""
 _NO_ROLL = styled(("The roll fills in here as students arrive.", DIM))
+
+
+def late_text(elapsed: float, late_after: float) -> str:
+    """Count down from the bell to the late limit."""
+    if elapsed < 0:
+        return ""
+    return f"late in {duration(late_after - elapsed)}" if elapsed < late_after else "now late"
 
 
 def _running(view: "LiveView") -> object:
@@ -136,7 +143,8 @@ class LiveView(TodoView):
             self._heading.set(joined((live.class_name, BOLD), "starting"), styled((f"training {live.training}", DIM)))
         elif live:
             camera = (live.trouble, WARNING if live.trouble == PAUSED else BAD) if live.trouble else ("camera ok", GOOD)
-            figures = joined((live.class_name, BOLD), elapsed_text(live.elapsed), camera, f"{live.frame_rate:.0f} fps")
+            clock = elapsed_text(live.elapsed), late_text(live.elapsed, roll.session.late_after) if roll else ""
+            figures = joined((live.class_name, BOLD), *clock, camera, f"{live.frame_rate:.0f} fps")
             self._heading.set(figures, joined((f"training {live.training}", DIM), (live.engine, DIM)))
         elif self.app.state.ready:
             last = (

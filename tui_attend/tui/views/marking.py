@@ -30,9 +30,9 @@ class RollView(View):
         self.names: dict[str, str] = {}
         self.lines = Table[Line](
             [
-                Column("Name", self._name_cell, 22, 40, hug=lambda line: f"! {self.names[line.id]}"),
+                Column("Name", self._label, 22, 40, hug=self._label),
                 Column("Status", _status, 8),
-                Column("Came", lambda line: format_time(line.arrived) if line.arrived else "", 5),
+                Column("In at", lambda line: format_time(line.arrived) if line.arrived else "", 5),
                 Column("ID", lambda line: (line.id, DIM), 8, 24, optional=True, hug=lambda line: line.id),
                 Column("How", lambda line: (line.note or line.how, DIM), 16, 60, optional=True),
             ],
@@ -40,6 +40,7 @@ class RollView(View):
             words=lambda line: f"{line.id} {line.name} {line.outcome}",
             title="Roll",
         )
+        self.lines.needs_action = lambda line: self.app.state.flag(line.id)
         self.lines.moved = lambda: self.app.home.forget_message()
 
     def show_roll(self, roll: Roll | None, empty: Text) -> None:
@@ -174,8 +175,8 @@ class RollView(View):
             self.lines.step(1)
         await self.decided((self._who(lines), BOLD), ": ", (status, STATUS[status]), ". ", ("z", KEY), " undoes.")
 
-    def _name_cell(self, line: Line) -> list[Piece]:
-        return [("! ", WARNING + BOLD) if self.app.state.flag(line.id) else "", self.names[line.id]]
+    def _label(self, line: Line) -> str:
+        return self.names[line.id]
 
     def _who(self, lines: list[Line]) -> str:
         return self.names.get(lines[0].id, lines[0].name) if len(lines) == 1 else pluralise(len(lines), "student")

@@ -40,10 +40,10 @@ class PeopleLists(View):
         self.people = Table[Student](
             [
                 Column("ID", lambda person: (person.id, DIM), 9, 24, hug=lambda person: person.id),
-                Column("Name", self._name_cell, 22, 40, hug=lambda person: f"! {person.name}"),
+                Column("Name", lambda person: person.name, 22, 40, hug=lambda person: person.name),
                 Column("Poses", self._poses_cell, 5, right=True),
                 Column("Consent", self._consent_cell, 7),
-                Column("Came", self._rate_cell, 4, right=True),
+                Column("Rate", self._rate_cell, 4, right=True),
                 Column("Problem", lambda person: (self._problem(person), WARNING), 14, 80, optional=True),
             ],
             key=lambda person: person.id,
@@ -51,7 +51,7 @@ class PeopleLists(View):
             title="Everyone",
         )
         self.class_list.moved = self._class_chosen
-        self.people.moved = self._person_chosen
+        self.people.moved, self.people.needs_action = self._person_chosen, self._flag
         self.problems: list[Problem] = []
         self.loose = 0
         """How many files lie in `faces/` itself."""
@@ -195,9 +195,6 @@ class PeopleLists(View):
         if name in rosters.broken:
             return "!", BAD
         return "old" if name in self.archived else str(len(rosters.classes[name] if name else rosters.people)), DIM
-
-    def _name_cell(self, person: Student) -> list[Piece]:
-        return [("! ", WARNING + BOLD) if self._problem(person) else "", person.name]
 
     def _poses_cell(self, person: Student) -> Piece:
         training = self.app.state.training

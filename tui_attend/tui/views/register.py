@@ -1,23 +1,30 @@
 """Any past session, to read and to correct."""
 
+from datetime import date, datetime
+from functools import partial
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from tui_attend.actions import corrections
-from tui_attend.actions.lookups import all_sessions
+from tui_attend.actions.lookups import all_sessions, rolls_of
 from tui_attend.actions.reports import publish
 from tui_attend.actions.sessions import begin_roll_call
+from tui_attend.dates import parse_date
+from tui_attend.errors import AttendError
 from tui_attend.register.events import Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.text import format_time
+from tui_attend.timetable.spelling import parse_time
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.choose import Choose
 from tui_attend.tui.dialogs.confirm import Confirm
+from tui_attend.tui.dialogs.form import Field, Form
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.sessions import class_options
 from tui_attend.tui.loader import Loader
-from tui_attend.tui.styles import DIM, WARNING, joined, key_hint, paragraphs, totals
+from tui_attend.tui.styles import DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, totals
 from tui_attend.tui.views.marking import RollView
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.line import TextLine
@@ -26,6 +33,31 @@ from tui_attend.tui.widgets.table import Table
 
 def _on_sessions(view: "RegisterView") -> bool:
     return view.sessions.has_focus
+
+
+def _here(roll: Roll | None) -> str:
+    return f"{roll.attended}/{len(roll.lines)}" if roll and roll.turnout else ""
+
+
+def _state(roll: Roll | None) -> Piece:
+    if roll is None:
+        return ""
+    if roll.state in (State.RUNNING, State.CANCELLED):
+        return roll.state, GOOD if roll.state is State.RUNNING else DIM
+    if not roll.outstanding:
+        return "complete", DIM
+    return "to check" if roll.turnout else "not taken", WARNING
+
+
+def roll_call_time(typed_date: str, typed_time: str) -> datetime:
+    """When a roll call's lesson began: now, unless a date or a time is typed."""
+    now = datetime.now()
+    day = parse_date(typed_date, date.today()) if typed_date else now.date()
+    if not typed_time and day != now.date():
+        raise AttendError("That is not today.", "Give the time at which the lesson began, as in 9:00.")
+    if day > now.date():
+        raise AttendError(f"{day} is still to come.", "To excuse someone ahead of time, grant leave in People.")
+    return datetime.combine(day, parse_time(typed_time)) if typed_time else now
 
 
 class RegisterView(RollView):
@@ -41,7 +73,9 @@ class RegisterView(RollView):
             [
                 Column("Date", lambda session: f"{session.day:%a %d %b}", 10),
                 Column("Time", lambda session: (format_time(session.starts), DIM), 5),
-                Column("Class", lambda session: session.class_name, 20, 40, hug=lambda session: session.class_name),
+                Column("Class", lambda session: session.class_name, 13, 40, hug=lambda session: session.class_name),
+                Column("Here", lambda session: _here(self._rolls.get(session.number)), 5, 7, optional=True, right=True),
+                Column("State", lambda session: _state(self._rolls.get(session.number)), 9, optional=True),
                 Column("Year", lambda session: (str(session.day.year), DIM), 4, optional=True),
             ],
             key=lambda session: session.number,
@@ -51,6 +85,9 @@ class RegisterView(RollView):
         )
         self.sessions.moved = self._session_chosen
         self._totals = TextLine()
+        self._rolls: dict[int, Roll] = {}
+        """Of the sessions in sight only, since a school has thousands."""
+        self._summing = Loader[list[Roll]](self, self._show_summaries)
         self._listing = Loader[list[Session]](self, self._show_sessions)
         self._reading = Loader[Roll | None](self, self._show_roll)
 
@@ -63,6 +100,9 @@ class RegisterView(RollView):
         self._listing.want((state.revision.seats, id(state.rosters)), lambda: all_sessions(self.app.workspace))
         self._want_roll()
         self.lines.refresh()
+
+    def tick(self) -> None:
+        self._want_summaries()  # a filter or a resize may have brought others into sight
 
     async def loaded(self) -> None:
         await self._listing.wait()
@@ -96,8 +136,11 @@ class RegisterView(RollView):
     @command("n", "roll call", "Take a roll call, with no camera", featured=_on_sessions)
     async def roll_call(self) -> None:
         start = self.roll and self.roll.session.class_name
-        if name := await self.app.ask(Choose("Roll call", class_options(self.app), start=start)):
-            session = await self.app.work("Writing the workbook", lambda _: begin_roll_call(self.app.workspace, name))
+        name = await self.app.ask(Choose("Roll call", class_options(self.app), start=start))
+        fields = [Field("Date", hint="today, or a date such as 27 Jan"), Field("Time", hint="now, or such as 9:00")]
+        if name and (at := await self.app.ask(Form(f"Roll call of {name}", fields, roll_call_time))):
+            begin = partial(begin_roll_call, self.app.workspace, name, at.timestamp())
+            session = await self.app.work("Writing the workbook", lambda _: begin())
             await self.open(session)
             self.lines.step(-len(self.lines.rows))
             self.app.say("Mark each student in turn. The cursor moves on by itself.")
@@ -138,7 +181,16 @@ class RegisterView(RollView):
         self._want_roll()
         self.app.launch(self.loaded())  # so that the next key finds the roll that is on screen
 
+    def _want_summaries(self) -> None:
+        sessions = self.sessions.in_sight
+        self._summing.want((sessions, self.app.state.revision), partial(rolls_of, self.app.workspace, sessions))
+
+    def _show_summaries(self, rolls: list[Roll]) -> None:
+        self._rolls = {roll.session.number: roll for roll in rolls}
+        self.sessions.refresh()
+
     def _want_roll(self) -> None:
+        self._want_summaries()
         session = self.sessions.current
         self._reading.want(
             (session, self.app.state.revision),

@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from tui_attend.text import folded
 from tui_attend.tui.commands import command
-from tui_attend.tui.styles import BOLD, CURSOR, DIM, KEY, PLAIN, Piece, styled
+from tui_attend.tui.styles import BOLD, CURSOR, DIM, KEY, PLAIN, WARNING, Piece, styled
 from tui_attend.tui.widgets.columns import GAP, Column, fit, segments
 
 T = TypeVar("T")
@@ -45,6 +45,8 @@ class Table(Widget, Generic[T], can_focus=True):
         self.query_text, self.typing = "", False
         self.moved: Callable[[], None] = lambda: None
         """Called when a key or a click has put the cursor on another row."""
+        self.needs_action: Callable[[T], object] = lambda _: False
+        """Says which rows get a ! in the margin."""
         self.name_panel(title)
 
     @property
@@ -56,6 +58,11 @@ class Table(Widget, Generic[T], can_focus=True):
         """The ticked rows, or else the one under the cursor."""
         ticked = [row for row in self._all if self._key(row) in self.ticked] if self.ticked else []
         return ticked or list(self.rows[self._cursor : self._cursor + 1])
+
+    @property
+    def in_sight(self) -> Sequence[T]:
+        """The rows from the top one shown, as many as the terminal could hold."""
+        return self.rows[self._top : self._top + self.app.size.height]
 
     @property
     def clearable(self) -> bool:
@@ -166,7 +173,8 @@ class Table(Widget, Generic[T], can_focus=True):
         if index >= len(self.rows):
             return Strip.blank(width, PLAIN)
         row, here = self.rows[index], index == self._cursor and self.can_focus
-        mark = "*" if self._key(row) in self.ticked else ">" if here and not self.has_focus else " "
+        mark = "!" if self.needs_action(row) else ">" if here and not self.has_focus else " "
+        mark = "*" if self._key(row) in self.ticked else mark
         line = self._strip(mark, [column.cell(row) for column, _ in self._fitted], BOLD if here else None)
         return Strip([Segment(line.text, CURSOR)], width) if here and self.has_focus else line
 
@@ -183,7 +191,7 @@ class Table(Widget, Generic[T], can_focus=True):
         return max(self.size.height - self._headed - self._filtering, 1)
 
     def _strip(self, mark: str, cells: list[Piece | list[Piece]], style: Style | None) -> Strip:
-        drawn = [Segment(mark, KEY)]
+        drawn = [Segment(mark, WARNING + BOLD if mark == "!" else KEY)]
         for cell, (column, width) in zip(cells, self._fitted, strict=True):
             drawn += [*segments(cell, width, right=column.right), Segment(" " * GAP, PLAIN)]
         line = Strip(drawn).adjust_cell_length(self.size.width, PLAIN)
