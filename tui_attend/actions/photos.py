@@ -20,7 +20,7 @@ from tui_attend.people.photo_import.sources import reading_source
 from tui_attend.people.photos import PhotoAdder, photo_digest
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.progress import Progress
-from tui_attend.training.outcome import MAY_BE_MISFILED, Training
+from tui_attend.training.outcome import Training
 from tui_attend.training.trainer import Trainer
 from tui_attend.workspace import Workspace
 
@@ -117,8 +117,7 @@ def _keep_usable(
     workspace: Workspace, result: PhotoImport, added: dict[Path, MatchedPhoto], training: Training
 ) -> list[MatchedPhoto]:
     """Remove the added photos that training passed over, and return the others."""
-    # A true ID photo may be outvoted by others, so a person decides whether it goes.
-    reasons = {workspace.root / each.where: each.reason for each in training.problems if each.reason != MAY_BE_MISFILED}
+    reasons = {workspace.root / problem.where: problem.reason for problem in training.problems}
     unusable = {path: photo for path, photo in added.items() if path in reasons}
     with editing_histories(workspace) as histories:
         for path, photo in unusable.items():

@@ -170,7 +170,8 @@ def import_photos(
 def list_photos(workspace: Workspace, person: str, as_json: bool) -> None:
     """List a person's photos, and why any is passed over."""
     student = read_directory(workspace).rosters.person(person)
-    reasons = {workspace.root / problem.where: problem.reason for problem in run_training(workspace).problems}
+    training = run_training(workspace)
+    reasons = {workspace.root / each.where: each.reason for each in (*training.problems, *training.misfiled)}
     rows = [(str(p.relative_to(workspace.root)), reasons.get(p)) for p in photos_of(workspace, student.id)]
     output.print_rows({"photo": "Photo", "problem": "Passed over"}, rows, as_json)
 
@@ -218,6 +219,8 @@ def train(workspace: Workspace) -> None:
     training = run_training(workspace)
     for problem in training.problems:
         output.echo(f"Passed over {problem.where}: {problem.reason}")
+    for photo in training.misfiled:
+        output.echo(f"Left out {photo.where}: {photo.reason}")
     output.echo(*training.flags(), *_loose_advice(training))
     if few := sum(0 < poses < training.poses_needed for poses in training.poses.values()):
         output.echo(

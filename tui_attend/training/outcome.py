@@ -36,6 +36,8 @@ class Training:
     """Other classes' new folders, which a training in a hurry left for later."""
     out_of_reach: bool = False
     """`faces/` is on a share that has gone, so this is what had been learnt before."""
+    misfiled: tuple[Problem, ...] = ()
+    """Photos that the matcher left out, when all classes were trained. Some are true, so they are no `problems`."""
 
     @cached_property
     def _look_alikes_of(self) -> dict[str, list[str]]:

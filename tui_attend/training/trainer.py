@@ -203,7 +203,6 @@ class Trainer:
             *scan.found.problems,
             *unwritten,
             *(Problem(f"faces/{f}/{name}", why, owners[f]) for f, name, why in cache.passed_over() if f in owners),
-            *(Problem(f"faces/{path}", MAY_BE_MISFILED, person) for path, person in sorted(misfiled.items())),
         ]
         scale.finish()
         alike = sorted({pair for fit in fits for pair in fit.look_alikes} | duplicates.known())
@@ -221,6 +220,7 @@ class Trainer:
             mixed,
             tuple(unstudied),
             scan.out_of_reach,
+            tuple(Problem(f"faces/{path}", MAY_BE_MISFILED, person) for path, person in sorted(misfiled.items())),
         )
 
     def _unextracted(self, cache: SampleCache, scan: _FolderScan, folders: set[str]) -> list[str]:

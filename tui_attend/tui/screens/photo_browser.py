@@ -92,11 +92,8 @@ class Photos(PictureCover[None]):
 
     def _show_photos(self, photos: list[Path]) -> None:
         training, person = self.app.state.training, self._person
-        self._problems = (
-            {self.app.workspace.root / p.where: p.reason for p in training.problems if p.person == person.id}
-            if training
-            else {}
-        )
+        found = (*training.problems, *training.misfiled) if training else ()
+        self._problems = {self.app.workspace.root / p.where: p.reason for p in found if p.person == person.id}
         self.photos.set_rows(photos, paragraphs("No photos yet.", "", key_hint("f", "enrols them")))
         self._want_picture()
         self.show_keys()

@@ -24,7 +24,7 @@ def _markable(view: "RollView") -> bool:
 
 
 class RollView(View):
-    def __init__(self) -> None:
+    def __init__(self, *, may_be_narrow: bool = False) -> None:
         super().__init__()
         self.roll: Roll | None = None
         self.names: dict[str, str] = {}
@@ -32,7 +32,9 @@ class RollView(View):
             [
                 Column("Name", self._label, 22, 40, hug=self._label),
                 Column("Status", _status, 8),
-                Column("In at", lambda line: format_time(line.arrived) if line.arrived else "", 5),
+                Column(
+                    "In at", lambda line: format_time(line.arrived) if line.arrived else "", 5, optional=may_be_narrow
+                ),
                 Column("ID", lambda line: (line.id, DIM), 8, 24, optional=True, hug=lambda line: line.id),
                 Column("How", lambda line: (line.note or line.how, DIM), 16, 60, optional=True),
             ],

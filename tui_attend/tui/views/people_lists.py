@@ -53,6 +53,8 @@ class PeopleLists(View):
         self.class_list.moved = self._class_chosen
         self.people.moved, self.people.needs_action = self._person_chosen, self._flag
         self.problems: list[Problem] = []
+        self._faults: list[Problem] = []
+        """The problems apart from photos left out as misfiled, of which a healthy class may have a few."""
         self.loose = 0
         """How many files lie in `faces/` itself."""
         self.often_missed: dict[str, OftenMissed] = {}
@@ -76,7 +78,8 @@ class PeopleLists(View):
 
     def show(self) -> None:
         state = self.app.state
-        self.problems = state.training.problems if state.training else []
+        self._faults, misfiled = (state.training.problems, state.training.misfiled) if state.training else ([], ())
+        self.problems = [*self._faults, *misfiled]
         self.loose = len(loose_files(self.problems))
         self._counting_misses.want(self._marks, partial(often_missed, self.app.workspace))
         self._unusable = Counter(problem.person for problem in self.problems)
@@ -90,8 +93,8 @@ class PeopleLists(View):
         if self.loose:
             some = pluralise(self.loose, "file lies", "files lie")
             return styled((f"{some} loose in faces/. ", WARNING)) + key_hint("P", "moves photos to their people.")
-        if self.problems:
-            some = pluralise(len(self.problems), "file or folder was", "files or folders were")
+        if self._faults:
+            some = pluralise(len(self._faults), "file or folder was", "files or folders were")
             return styled((f"{some} passed over. ", WARNING)) + key_hint("p", "lists them.")
         if self.often_missed:
             some = pluralise(len(self.often_missed), "student")

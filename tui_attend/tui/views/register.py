@@ -68,7 +68,7 @@ class RegisterView(RollView):
     )
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(may_be_narrow=True)
         self.sessions = Table[Session](
             [
                 Column("Date", lambda session: f"{session.day:%a %d %b}", 10),
