@@ -75,12 +75,12 @@ async def test_the_list_follows_the_folders_and_flags_what_is_wrong(lab):
         copy_photos(NEWCOMER.id, lab.faces / NEWCOMER.id)
         (lab.faces / "nobody").mkdir()
         await admin.sees(f"{POSES}/{POSES}")
-        await admin.until(lambda: admin.app.home.view.problems)
+        await admin.until(lambda: "faces/nobody" in [problem.where for problem in admin.app.home.view.problems])
         await admin.press("p")
         await admin.sees("faces/nobody")
         await admin.press("escape", "escape", "g", "c", "j", "enter")
         await admin.fill("letter", "2026-12-01")
-        await admin.until(lambda: admin.row("│ 006").endswith(" - opt-out 100% │"))
+        await admin.until(lambda: admin.row("006  Amir").endswith(" - opt-out 100% │"))
     assert invoke(lab, "consent", "list", "--json")[0].items() >= {"given": False, "reference": "letter"}.items()
 
 
@@ -91,7 +91,8 @@ async def test_a_bad_photo_is_deleted_and_restored(lab):
         await admin.sees(f"{POSES + 1} photos", "unreadable")
         await admin.press("d")
         assert not (lab.faces / "006" / "0-broken.jpg").exists()
-        await admin.sees(f"{POSES} photos", "@")
+        await admin.sees(f"{POSES} photos")
+        await admin.until(lambda: {"@", "▀"} & set(admin.screen))  # the picture is drawn
         await admin.press("z")
         assert (lab.faces / "006" / "0-broken.jpg").read_bytes() == b"half a photo"
         (lab.faces / "006" / "0-broken.jpg").unlink()
