@@ -108,6 +108,9 @@ async def test_names_show_as_typed_everywhere(workspace, monkeypatch, no_color):
     async with running(workspace) as admin:
         for view in "1235":
             await admin.press(view)
+            if view == "3":  # the roll widens once it is opened
+                await admin.sees("Enter open")
+                await admin.press("enter")
             await admin.sees("[b]", *AWKWARD)
         await admin.press("2", "enter")
         for name in AWKWARD:
@@ -116,7 +119,7 @@ async def test_names_show_as_typed_everywhere(workspace, monkeypatch, no_color):
             await admin.press("escape", "e")
             await admin.sees(f"Name  {name}")
             await admin.press("escape", "j")
-        await admin.press("3", "enter", "l")
+        await admin.press("3", "l")
         await admin.sees("[/]: late")
 
 
