@@ -36,6 +36,10 @@ def killer(lab):
     assert not list(lab.root.rglob("*.part")), "no draft is left for good"
 
 
+def as_written(workspace):
+    return {line.id: line.status + "?" * (not line.confirmed) for line in roll(workspace).lines}
+
+
 def rounds(killer, kills):
     for number in count():
         assert number < 5 * kills, "the kills keep coming too late"
@@ -98,7 +102,7 @@ def test_sessions(lab, killer, tmp_path):
             continue  # killed before it began
         marks, after = statuses(lab), roll(lab)
         assert shown <= {person for person, status in marks.items() if status == "present"} <= set(came)
-        assert {person: word.rstrip("?") for person, word in workbook_statuses(lab).items()} == marks
+        assert workbook_statuses(lab) == as_written(lab)
         if after.state is not State.ENDED:
             shown_before_a_kill += len(shown)
             assert "absent" not in marks.values()
@@ -182,5 +186,5 @@ def test_corrections_and_reports(lab, killer):
         marks = statuses(lab)
         assert marks["005"] == status, "a teacher's edit is never lost"
         assert marks["010"] == status if "present" in printed else marks["010"] in (old, status)
-        assert {person: word.rstrip("?") for person, word in workbook_statuses(lab).items()} == marks
+        assert workbook_statuses(lab) == as_written(lab)
         shutil.rmtree(lab.reports / "lab" / "edited", ignore_errors=True)

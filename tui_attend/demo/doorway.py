@@ -11,6 +11,8 @@ from tui_attend.vision.faces import Image
 from tui_attend.vision.image_files import read_photo
 
 WIDTH, HEIGHT, RATE = 640, 480, 12
+SKIN = np.diag([0.88, 0.97, 1.1])
+"""Tints the grey photographs, at the same brightness. A grey face in a room of colours looks like a print."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Arrival:
 
 
 def film(arrivals: Sequence[Arrival], seconds: float) -> Iterator[Image]:
-    heads = {photo: read_photo(photo) for arrival in arrivals for photo in arrival.photos}
+    heads = {photo: cv2.transform(read_photo(photo), SKIN) for arrival in arrivals for photo in arrival.photos}
     room = _room()
     grain = np.random.default_rng(0).integers(0, 5, (HEIGHT + 32, WIDTH, 3), np.uint8)
     for number in range(round(seconds * RATE)):

@@ -26,7 +26,7 @@ CAMERAS_TIMED, TIMED_FOR = 3, 1.5
 PICTURE_EVERY = 0.2
 """Seconds, about as a session asks while people pass."""
 ROUNDS_A_SECOND = 4.0
-"""What a doorway with a class coming through costs, in runs of `run_networks`. Measured on the crowd recording."""
+"""What a doorway with a class coming through costs, in runs of `run_networks`. A rough estimate."""
 MEMORY_KEPT_FREE, MEMORY_PER_ROOM = 1000e6, 120e6
 """Bytes: for the system, the app and the models; and for a room with a 1080p camera."""
 
