@@ -89,6 +89,7 @@ def test_a_restore_revives_no_erased_face_and_no_withdrawn_consent(lab, damaged)
         assert lab.settings().erase_leavers_after_days == 30
 
 
+@pytest.mark.slow
 def test_backing_up_works_during_a_session_and_restoring_does_not(lab, camera):
     camera.show("006")
     invoke(lab, "session", "start", "lab", "--source", camera.url)

@@ -109,6 +109,7 @@ def test_the_poses_may_come_in_another_order(workspace):
 
 @needs_shared
 @pytest.mark.parametrize("engine_name", SLOW_SFACE)
+@pytest.mark.slow
 def test_someone_who_steps_in_is_noticed_and_not_kept(workspace):
     first = list(itertools.islice(actor(10).perform(), 0, 60, 3))
     steps, _ = watch(workspace, first + list(itertools.islice(actor(13).perform(), 0, 60, 3)))

@@ -157,7 +157,7 @@ class Year:
             assert not (pupil in self.refused and directory.may_match(person)), "someone who refused may be matched"
 
 
-@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 30))])
+@pytest.mark.parametrize("seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 30))])
 def test_nothing_changes_owner_and_no_refusal_is_lost(workspace, seed):
     year, steps = Year(workspace, seed), []
     for _ in range(60):

@@ -55,6 +55,7 @@ def test_at_a_changeover_an_arrival_counts_for_the_next_class(school, lab):
 
 
 @pytest.mark.parametrize(("off", "on", "expected"), [("09:20", "09:24", "PLAAAAAA"), ("08:58", "09:12", "PPUUUUUU")])
+@pytest.mark.slow
 def test_a_reboot_in_mid_class_goes_on_with_the_same_session(school, lab, off, on, expected):
     school.passes = monday(_006="08:55", _005="09:30")
     school.switch_on("2026-03-02 07:00", f"2026-03-02 {off}")
@@ -146,6 +147,7 @@ def noon(noon, lab, camera):
     save_settings(lab.settings_file, source=camera.url)
 
 
+@pytest.mark.slow
 def test_serve_as_a_real_process(lab, camera, noon):
     lab.timetable_file.write_text("lab: daily 12:05-13:00")
     server = subprocess.Popen([COMMAND, "-w", lab.root, "serve"], stderr=subprocess.PIPE, text=True)

@@ -60,6 +60,7 @@ def excuse(path, person):
     workbook.save(path)
 
 
+@pytest.mark.slow
 def test_a_whole_term(lab, london):
     invoke(lab, "class", "rename", "lab", "Biology")
     save_roster(lab, "Biology", students("006", "005"))

@@ -79,6 +79,7 @@ def test_watchdog_retrains_in_mid_session(lab, camera):
     assert roll(lab).attended == 1
 
 
+@pytest.mark.slow
 def test_a_busy_camera_is_refused_here_and_in_another_workspace(lab, camera, tmp_path):
     start(lab, camera)
     other = Workspace(tmp_path / "other")
@@ -92,6 +93,7 @@ def test_a_busy_camera_is_refused_here_and_in_another_workspace(lab, camera, tmp
     assert invoke(lab, "status", "--json")["running"]
 
 
+@pytest.mark.slow
 def test_a_killed_session_keeps_its_marks_and_can_be_resumed(lab, camera):
     save_settings(lab.settings_file, source=camera.url)
     invoke(lab, "session", "start", "lab")
@@ -105,6 +107,7 @@ def test_a_killed_session_keeps_its_marks_and_can_be_resumed(lab, camera):
     assert (roll(lab).attended, [outage.reason for outage in roll(lab).outages]) == (2, ["interrupted"])
 
 
+@pytest.mark.slow
 def test_pauses_and_camera_faults_are_recorded_and_outlived(lab, camera):
     start(lab, camera)
     invoke(lab, "session", "pause")
@@ -125,6 +128,7 @@ def test_pauses_and_camera_faults_are_recorded_and_outlived(lab, camera):
     assert {line.how for line in roll(lab).lines[1:]} == {"camera gap"}
 
 
+@pytest.mark.slow
 def test_a_stranger_is_counted_and_not_pictured(lab, camera):
     camera.show(STRANGER)
     start(lab, camera)

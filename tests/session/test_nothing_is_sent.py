@@ -15,6 +15,7 @@ pytestmark = [needs_models, pytest.mark.skipif(not shutil.which("strace"), reaso
 
 
 @pytest.mark.parametrize("engine_name", ["sface"])
+@pytest.mark.slow
 def test_a_session_reaches_only_its_camera_and_leaves_no_telemetry(lab, camera, tmp_path):
     home, calls = tmp_path / "home", tmp_path / "calls"
     (home / "tmp").mkdir(parents=True)

@@ -66,6 +66,7 @@ def test_each_room_marks_its_own_class_and_commands_say_how_to_choose(lab, both)
     assert invoke(lab, "session", "stop", "--all") == ""
 
 
+@pytest.mark.slow
 def test_a_runner_or_launcher_that_hangs_or_dies_costs_the_other_room_nothing(lab, both):
     east, west = client.running(lab)
     launcher = parent_of(east.process)

@@ -155,6 +155,7 @@ def damage(path, chance):
 
 @pytest.mark.parametrize("rounds", [2, pytest.param(15, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("pattern", ["*/samples.sqlite3", "*/*.npz", "*/lab.json", "../../faces/index.csv"])
+@pytest.mark.slow
 def test_damage_anywhere_in_a_derived_file_changes_no_result(lab, pattern, rounds):
     def result():
         training = train(lab, "lab")

@@ -65,6 +65,7 @@ async def test_first_run_with_no_models(tmp_path, monkeypatch, camera):
     assert [row["reference"] for row in invoke(school, "consent", "list", "--json")] == ["form 7"] * 2
 
 
+@pytest.mark.slow
 async def test_an_opt_out_ends_it_and_cancelling_loses_no_photo(lab, camera):
     invoke(lab, "settings", "source", camera.url)
     before = photos(lab, "005")
@@ -89,6 +90,7 @@ async def test_an_opt_out_ends_it_and_cancelling_loses_no_photo(lab, camera):
     assert set(photos(lab, "005")) > set(before)
 
 
+@pytest.mark.slow
 async def test_a_capture_that_ended_behind_the_form_leaves_the_next_one_alone(lab, camera, tmp_path):
     invoke(lab, "settings", "source", camera.url)
     invoke(lab, "settings", "poses_needed", "15")  # more than the folder has, so that it asks before saving

@@ -76,6 +76,7 @@ async def test_ctrl_c_goes_back_wherever_escape_does(lab):
 @pytest.mark.parametrize(
     ("name", "told"), [("tui-attend.toml", "is gone"), ("register.sqlite3", "missing or empty"), ("", "is gone")]
 )
+@pytest.mark.slow
 async def test_a_file_that_goes_is_told_of_and_nothing_takes_its_place(lab, tmp_path, name, told):
     past_session(lab, 1.8e9, {"006": 5})
     async with running(lab, (200, 24)) as admin:

@@ -4,6 +4,8 @@ import asyncio
 import os
 import signal
 
+import pytest
+
 from tests.support import invoke, past_session, statuses
 from tests.tui.driving import running
 from tui_attend.files import locked
@@ -46,6 +48,7 @@ async def test_a_session_from_start_to_workbook(lab, camera):
     assert list(lab.reports.glob("lab/*.xlsx"))
 
 
+@pytest.mark.slow
 async def test_the_app_reattaches_warns_of_a_dead_camera_and_resumes_after_a_crash(lab, camera):
     save_settings(lab.settings_file, source=camera.url.replace("//", "//admin:hunter2@"))
     async with running(lab) as admin:

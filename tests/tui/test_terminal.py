@@ -15,6 +15,7 @@ def app(workspace, **environment):
     return Terminal(COMMAND, "-w", workspace.root, **environment)
 
 
+@pytest.mark.slow
 def test_a_session_outlives_a_hang_up_and_the_next_login_reattaches(lab, camera):
     save_settings(lab.settings_file, source=camera.url)
     with app(lab) as terminal:

@@ -75,6 +75,7 @@ def test_a_folder_that_is_half_somebody_else_only_proposes(offline, other, each)
 
 @needs_shared
 @pytest.mark.parametrize(("own", "foreign"), [(1, 1), (3, 1), (7, 3), (4, 4)])
+@pytest.mark.slow
 def test_a_stranger_is_not_named_from_their_photos_in_a_students_folder(offline, own, foreign):
     people = photographs(DATA / "orl")
     enrolled = students_of(part(people, slice(own)))

@@ -30,6 +30,7 @@ def test_students_are_named_and_strangers_are_not(engine, size, photos, kinship)
     assert {name(engine, gallery, faces.new()) for _ in range(1000)} == {None}
 
 
+@pytest.mark.slow
 def test_other_classes_show_a_class_of_one_how_alike_faces_are(engine):
     faces = Faces(kinship=0.35)
     student, strangers = faces.new(), faces.many(2000).values()

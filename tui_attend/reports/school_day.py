@@ -35,7 +35,7 @@ def refresh_school_days(workspace: Workspace) -> list[AttendError]:
                     _write(workspace, index, date.fromisoformat(Path(name).stem))
                 except AttendError as error:
                     problems.append(error)
-    except OSError as error:
+    except (AttendError, OSError) as error:
         problems.append(explain(error))
     return problems
 
