@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import invoke
+from tui_attend.people.directory import read_directory
+from tui_attend.people.withdrawals import withdrawals
 from tui_attend.workspace import Workspace
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -22,9 +24,10 @@ MARKS = {
 }
 
 
-@pytest.fixture
-def stored(tmp_path, london):
-    return Workspace(shutil.copytree(FIXTURES / "format-1", tmp_path / "stored"))
+@pytest.fixture(params=["format-1", "format-2"])
+def stored(request, tmp_path, london):
+    """Format 2 is the same school after an upgrade, with a class of Physics that uses what was new."""
+    return Workspace(shutil.copytree(FIXTURES / request.param, tmp_path / "stored"))
 
 
 @pytest.fixture(params=["as it was left", "from its backup"])
@@ -76,3 +79,21 @@ def test_it_takes_new_marks(school):
     invoke(school, "mark", "Biology", "010", "late")
     assert marks(school, "Biology", 9)["010"] == "late"
     assert Path(invoke(school, "term", "Biology").strip()).is_file()
+
+
+@pytest.mark.parametrize("stored", ["format-2"], indirect=True)
+def test_rooms_teachers_leave_and_earlier_names(school):
+    assert "Physics: Thu 09:00-09:50 in Lab 2" in invoke(school, "timetable", "list")
+    assert "rtsp://192.0.2.7/door" in invoke(school, "room", "list")
+    assert "lee@school.example" in invoke(school, "class", "list")
+    assert [leave["ids"] for leave in invoke(school, "leave", "list", "--all", "--json")] == [["P0001"]]
+    assert marks(school, "Physics", 12)["P0001"] == "excused"
+    assert "Sam Ode" in invoke(school, "register", "Physics")
+    assert read_directory(school).records["P0001"].former_names == ("Katya Morozova",)
+    assert {entry.person for entry in withdrawals(school)} == {"016", "026"}
+
+
+@pytest.mark.parametrize("stored", ["format-2"], indirect=True)
+def test_an_edit_in_a_workbook_of_format_2_comes_in(stored):
+    invoke(stored, "edits", "take")
+    assert marks(stored, "Physics", 12)["005"] == "late"
