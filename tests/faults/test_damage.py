@@ -75,8 +75,9 @@ def test_a_slip_in_the_settings_in_mid_session_costs_nothing(lab, camera, slip):
     assert list(statuses(lab).values())[:3] == ["present", "excused", "absent"]
 
 
-@pytest.mark.parametrize("pattern", ["cache/rosters.json", "workbooks/lab.json"])
-def test_one_wrong_bit_in_a_memo_changes_no_name_and_no_mark(lab, pattern):
+@pytest.mark.parametrize("pattern", ["cache/refused-rosters.json", "cache/workbooks-lab.json"])
+def test_one_wrong_bit_in_a_cache_changes_no_name_and_no_mark(lab, pattern):
+    (lab.rosters / "art.csv").write_text("%PDF-1.7")
     past_session(lab, 1.7e9, {"006": 5})
     invoke(lab, "report", "lab")
 
