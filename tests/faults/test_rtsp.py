@@ -82,6 +82,7 @@ def test_an_outage_is_shown_outlived_and_makes_nobody_absent(lab, rtsp, fail, me
 def test_a_spoilt_view_under_a_ticking_clock_confirms_no_absence(lab, rtsp, name):
     rtsp.switch_on()
     start(lab)
+    eventually(lambda: client.status(lab).elapsed > 4)  # it learns the empty doorway first, as before any lesson
     arrives(lab, rtsp, "006")
     room = rtsp.picture(0)
     spoil, reason = SPOILT.get(name, (lambda picture: picture, "frozen"))
