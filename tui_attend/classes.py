@@ -9,7 +9,6 @@ from tui_attend.errors import AttendError
 from tui_attend.files import locked, locked_or, move_undoably, private_folder
 from tui_attend.people.directory import read_directory
 from tui_attend.people.names import LONGEST_CLASS_NAME, checked_new_class_name
-from tui_attend.people.rosters.editing import move_roster
 from tui_attend.people.rosters.folder import archived_rosters, class_names
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.progress import Progress
@@ -21,6 +20,8 @@ from tui_attend.workspace import Workspace
 
 def rename_class(workspace: Workspace, old: str, new: str) -> str:
     """Its roster, sessions, reports and lessons follow, or nothing changes. Returns the new name as it is stored."""
+    from tui_attend.people.rosters.editing import move_roster  # every command loads this module, and few need that
+
     new, rosters = checked_new_class_name(new), read_directory(workspace).rosters
     old = rosters.class_named(old)
     rosters.students(old)  # a roster that cannot be read is put right first

@@ -175,7 +175,8 @@ def test_a_password_works_as_typed_and_is_shown_nowhere(lab, rtsp, tmp_path):
         rtsp.switch_off()
         app.sees("no picture")
         app.type("7")
-        app.sees("source")
+        app.sees("Face models")
+        app.sees("rtsp://127.0.0.1")
         shown.append(bytes(app.received))
     for words in ("status", "status --json", "session stop", "settings", "term lab", "csv lab", "moodle lab"):
         assert run(*words.split()) == 0, words
