@@ -142,6 +142,8 @@ class QualityLimits:
     """How far the nose is to one side, in distances between the eyes. Needs landmarks."""
     sharpness: tuple[float, float] = (0.0, 0.01)
     """See `quality.sharpness`."""
+    turned_photo: float = 0.0
+    """The confidence that a face needs before an enrolment photo is turned for it, unless it fills the photo."""
 
 
 @dataclass(frozen=True)

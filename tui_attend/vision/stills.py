@@ -60,6 +60,7 @@ def upright_portrait(engine: Engine, image: Image) -> tuple[Image, Face]:
             found = engine.detector.detect(turned, min(smallest, widest), max(image.shape))
         else:
             found = _portrait_search(engine, turned)
+        found = [f for f in found if f.confidence >= engine.quality_limits.turned_photo or f.box.width >= side / 2]
         if _upright_evidence(found) > evidence:
             best, faces, evidence = turned, found, _upright_evidence(found)
     return best, _most_prominent(best, faces)

@@ -22,7 +22,8 @@ THRESHOLDS = Thresholds(
     hopeless=0.33,
     untrained=UNTRAINED,
 )
-QUALITY_LIMITS = QualityLimits(width=(19, 40))
+# The cascade misses a profile, and finds an unsure face in it once it is turned.
+QUALITY_LIMITS = QualityLimits(width=(19, 40), turned_photo=0.84)
 PACE = Pace(prompt_width=32)
 
 
