@@ -11,7 +11,7 @@ from tui_attend.vision.faces import Image
 from tui_attend.vision.image_files import read_photo
 
 WIDTH, HEIGHT, RATE = 640, 480, 12
-SKIN = np.diag([0.88, 0.97, 1.1])
+SKIN = np.diag([0.85, 0.97, 1.115])
 """Tints the grey photographs, at the same brightness. A grey face in a room of colours looks like a print."""
 
 
