@@ -14,7 +14,7 @@ from tui_attend.vision.sources.frame import LONGEST_STEP
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class DecodedPicture:
     """One frame as a decoder gives it."""
 
     stamp: float | None
@@ -40,23 +40,23 @@ class Decoder:
         ticks = timed.dts if timed.pts is None else timed.pts
         return None if ticks is None or not self._time_base else ticks * float(self._time_base)
 
-    def decode(self, packet: "av.Packet[VideoStream]", *, wanted: bool = True) -> Iterator[Picture]:
+    def decode(self, packet: "av.Packet[VideoStream]", *, wanted: bool = True) -> Iterator[DecodedPicture]:
         """The pictures that this packet completes. One that is not `wanted` is skipped if no other depends on it."""
         stamp = self.stamp(packet)
         if not wanted and self._codec.codec.intra_only:
-            yield Picture(stamp, key=True, skipped=True)
+            yield DecodedPicture(stamp, key=True, skipped=True)
             return
         near = stamp is not None and self._last_stamp is not None and stamp - self._last_stamp < LONGEST_STEP / 2
         self._codec.skip_frame = "NONREF" if near and not wanted else "DEFAULT"
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError:
-            yield Picture(None, damaged=True)
+            yield DecodedPicture(None, damaged=True)
             return
         for frame in frames:
             self._last_stamp = self.stamp(frame)
             key = frame.pict_type == av.video.frame.PictureType.I
-            yield Picture(self._last_stamp, partial(self._to_bgr, frame), key, frame.is_corrupt)
+            yield DecodedPicture(self._last_stamp, partial(self._to_bgr, frame), key, frame.is_corrupt)
 
     def _to_bgr(self, frame: av.VideoFrame) -> Image:
         image = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()

@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from tui_attend.errors import AttendError, explain
 from tui_attend.vision.faces import Image
 from tui_attend.vision.sources.address import Address
-from tui_attend.vision.sources.decoding import Picture
+from tui_attend.vision.sources.decoding import DecodedPicture
 from tui_attend.vision.sources.frame import (
     LOGIN_FAULTS,
     LONGEST_LAG,
@@ -126,7 +126,7 @@ class LiveSource:
         """Whether a frame that could be skipped must be decoded, for the reader or to show that the camera works."""
         return self._wanted.is_set() or not self.frames or _now() - self._last_frame > LONGEST_STEP / 3
 
-    def _drain(self, pictures: Iterator[Picture]) -> None:
+    def _drain(self, pictures: Iterator[DecodedPicture]) -> None:
         stamped = self._address.target.startswith(("rtsp", "ssh"))  # other cameras' times are made up by their reader
         backlog, clock, connected = _Backlog(), _StreamClock(), _now()
         timeout = KEY_FRAME_TIMEOUT if self._address.kind == "stream" else OPEN_TIMEOUT
@@ -215,7 +215,7 @@ def _now() -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
-def _connect(address: Address, wanted: Callable[[], bool]) -> Generator[Picture, None, None]:
+def _connect(address: Address, wanted: Callable[[], bool]) -> Generator[DecodedPicture, None, None]:
     if address.kind == "camera":
         return usb_pictures(address.target)
     return ssh_pictures(address, address.remote) if address.remote else network_pictures(address, wanted)

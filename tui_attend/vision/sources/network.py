@@ -13,14 +13,14 @@ from av.container import InputContainer
 from tui_attend.errors import AttendError
 from tui_attend.vision.sources import certificates
 from tui_attend.vision.sources.address import Address
-from tui_attend.vision.sources.decoding import Decoder, Picture
+from tui_attend.vision.sources.decoding import DecodedPicture, Decoder
 from tui_attend.vision.sources.frame import OPEN_TIMEOUT, READ_TIMEOUT, Fault, Refused
 
 QUICK_START = {"analyzeduration": "200000", "fpsprobesize": "0"}
 """FFmpeg would study a stream for 5 s, or until its first key frame."""
 
 
-def network_pictures(address: Address, wanted: Callable[[], bool]) -> Generator[Picture, None, None]:
+def network_pictures(address: Address, wanted: Callable[[], bool]) -> Generator[DecodedPicture, None, None]:
     """Pictures until the camera fails, which raises AttendError. FFmpeg's own errors quote the password."""
     options = QUICK_START | {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
     options |= certificates.tls_options(address)
@@ -39,7 +39,7 @@ def network_pictures(address: Address, wanted: Callable[[], bool]) -> Generator[
     raise no_picture(address)
 
 
-def stream_pictures(container: InputContainer, wanted: Callable[[], bool]) -> Iterator[Picture]:
+def stream_pictures(container: InputContainer, wanted: Callable[[], bool]) -> Iterator[DecodedPicture]:
     """At least one picture for each packet, until the stream ends or stalls."""
     if not container.streams.video or not container.streams.video[0].codec_context:
         return
@@ -52,7 +52,7 @@ def stream_pictures(container: InputContainer, wanted: Callable[[], bool]) -> It
                 return
             if packet.size:
                 needed = wanted()
-                yield from list(decoder.decode(packet, wanted=needed)) or [Picture(None, skipped=not needed)]
+                yield from list(decoder.decode(packet, wanted=needed)) or [DecodedPicture(None, skipped=not needed)]
             asked = time.monotonic()
 
 

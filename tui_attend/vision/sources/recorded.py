@@ -9,7 +9,7 @@ import av
 
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.vision.image_files import PHOTO_SUFFIXES, read_photo
-from tui_attend.vision.sources.decoding import Decoder, Picture
+from tui_attend.vision.sources.decoding import DecodedPicture, Decoder
 from tui_attend.vision.sources.frame import LONGEST_LAG, LONGEST_STEP, Fault, Frame, Trouble, Wants
 
 PHOTO_SHOWN_FOR = 0.5
@@ -25,7 +25,7 @@ class VideoSource:
         self._paced, self._began, self._at = paced, 0.0, 0.0
         self._damage: Trouble | None = None
         self._wants: Wants = lambda _: True
-        self._next: Picture | None = None
+        self._next: DecodedPicture | None = None
         self._origin, self._ended, self.frames = 0.0, False, 0
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
@@ -69,7 +69,7 @@ class VideoSource:
         image = picture.to_bgr() if picture.to_bgr and wants(self._at) else None
         return Frame(self._at, image, key=picture.key, trouble=trouble)
 
-    def _advance(self) -> Picture | None:
+    def _advance(self) -> DecodedPicture | None:
         """Read on past any damage, which spoils the picture until the next key frame. None at the end."""
         for picture in self._pictures:
             if picture.damaged:
@@ -83,7 +83,7 @@ class VideoSource:
             return picture
         return None
 
-    def _decode(self) -> Iterator[Picture]:
+    def _decode(self) -> Iterator[DecodedPicture]:
         stream = self._container.streams.video[0]
         decoder, bad_reads = Decoder(stream), 0
         while bad_reads < _MOST_BAD_READS:
@@ -96,7 +96,7 @@ class VideoSource:
                 return
             except av.FFmpegError:
                 bad_reads += 1
-                yield Picture(None, damaged=True)
+                yield DecodedPicture(None, damaged=True)
 
     def _missing_end(self) -> Frame | None:
         """One last frame, if the file declares more than could be read."""

@@ -15,7 +15,7 @@ import av
 from tui_attend.errors import AttendError
 from tui_attend.text import printable
 from tui_attend.vision.sources.address import Address, RemoteCamera
-from tui_attend.vision.sources.decoding import Picture
+from tui_attend.vision.sources.decoding import DecodedPicture
 from tui_attend.vision.sources.frame import OPEN_TIMEOUT, READ_TIMEOUT, Fault, Refused
 from tui_attend.vision.sources.network import QUICK_START, stream_pictures
 from tui_attend.vision.sources.usb import USB_SIZE
@@ -46,7 +46,7 @@ def ssh_command(camera: RemoteCamera) -> list[str]:
     return ["ssh", "-T", "-a", "-x", *(f"-o{option}" for option in _OPTIONS), *_login(camera), remote]
 
 
-def ssh_pictures(address: Address, camera: RemoteCamera) -> Generator[Picture, None, None]:
+def ssh_pictures(address: Address, camera: RemoteCamera) -> Generator[DecodedPicture, None, None]:
     """Pictures until the camera fails, which raises AttendError."""
     with tempfile.TemporaryFile() as complaints:
         try:

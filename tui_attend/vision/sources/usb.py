@@ -11,14 +11,14 @@ import cv2
 from tui_attend.errors import AttendError
 from tui_attend.vision.faces import Image
 from tui_attend.vision.sources.cameras import colour_device
-from tui_attend.vision.sources.decoding import Picture
+from tui_attend.vision.sources.decoding import DecodedPicture
 
 USB_SIZE = (1280, 720)
 HOW_TO_JOIN_VIDEO = "Run `sudo usermod -aG video $USER`, then restart the PC."
 """Logging in again is not enough: a lingering service keeps the groups that it had at boot."""
 
 
-def usb_pictures(device: str) -> Generator[Picture, None, None]:
+def usb_pictures(device: str) -> Generator[DecodedPicture, None, None]:
     """Pictures until the camera fails, which raises AttendError. Each can be converted only until the next."""
     capture = cv2.VideoCapture(str(colour_device(Path(device))), cv2.CAP_V4L2)
     try:
@@ -28,7 +28,7 @@ def usb_pictures(device: str) -> Generator[Picture, None, None]:
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, USB_SIZE[0])
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, USB_SIZE[1])
             while capture.grab():
-                yield Picture(None, partial(_retrieve, capture), key=True)
+                yield DecodedPicture(None, partial(_retrieve, capture), key=True)
     finally:
         capture.release()
     raise _why_no_picture(device)
