@@ -84,6 +84,7 @@ def test_backups_are_named_where_they_are_after_the_workspace_has_moved(lab, tmp
     ]
 
 
+@pytest.mark.slow
 def test_forgetting_in_mid_session(lab, camera):
     invoke(lab, "train")
     traces = traces_of(lab, "006")

@@ -43,6 +43,7 @@ def test_early_arrivals_count_and_someone_leaving_is_not_late(school, lab):
     assert roll.lines[2].how == "first seen at 09:48, as the class left"
 
 
+@pytest.mark.slow
 def test_at_a_changeover_an_arrival_counts_for_the_next_class(school, lab):
     save_roster(lab, "next", STUDENTS[:5])
     lab.timetable_file.write_text("lab: Mon 09:00-09:50\nnext: Mon 09:50-10:40, late after 2\nlab: Mon 10:45-11:30")

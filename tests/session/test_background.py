@@ -46,6 +46,7 @@ def workbook_statuses(workspace):
     return {row[0]: row[2] for book in books for row in book.active.iter_rows(values_only=True)}
 
 
+@pytest.mark.slow
 def test_a_session_survives_its_terminals_hang_up(lab, camera):
     shell, terminal = pty.fork()
     if not shell:

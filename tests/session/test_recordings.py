@@ -13,6 +13,7 @@ from tui_attend.workspace import Workspace
 
 
 @pytest.mark.parametrize("engine_name", ENGINES)
+@pytest.mark.slow
 def test_the_demo_is_right(tmp_path, engine_name):
     scratch = Workspace(tmp_path / "demo")
     printed = attend(scratch, "demo", "--engine", engine_name).stdout.splitlines()

@@ -40,6 +40,7 @@ def refused(workspace, cause, *words):
         invoke(workspace, *words)
 
 
+@pytest.mark.slow
 def test_each_room_marks_its_own_class_and_commands_say_how_to_choose(lab, both):
     both[0].show("006")
     both[1].show("005")

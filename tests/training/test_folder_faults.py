@@ -183,6 +183,7 @@ def png_claiming(width, height):
     return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
 
 
+@pytest.mark.slow
 def test_oversized_images_are_refused_under_a_memory_cap(lab):
     folder = lab.faces / "006"
     (folder / "bomb.png").write_bytes(png_claiming(60_000, 60_000))

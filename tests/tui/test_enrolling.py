@@ -31,6 +31,7 @@ async def test_declining_the_first_run_creates_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 async def test_first_run_with_no_models(tmp_path, monkeypatch, camera):
     monkeypatch.setenv("TUI_ATTEND_MODELS", str(tmp_path / "none"))
     school = Workspace(tmp_path / "school")
@@ -150,6 +151,7 @@ async def test_a_video_of_poses_enrols_warns_of_a_second_id_and_is_then_recognis
         assert client.status(lab)
 
 
+@pytest.mark.slow
 async def test_a_class_is_enrolled_from_its_row_past_an_opt_out_and_wrong_paths(lab, tmp_path):
     for person, name in [("n1", "Ann Ash"), ("n2", "Ben Birch"), ("n3", "Cy Cedar")]:
         invoke(lab, "roster", "add", "lab", name, "--id", person)

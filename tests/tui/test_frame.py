@@ -44,6 +44,7 @@ async def test_an_unforeseen_failure_is_a_message_and_the_app_goes_on(lab, monke
     assert statuses(lab)["006"] == "present"
 
 
+@pytest.mark.slow
 async def test_every_view_survives_a_tiny_terminal(lab):
     past_session(lab, 1.8e9, {"006": 5})
     async with running(lab) as admin:

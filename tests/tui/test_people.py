@@ -12,6 +12,7 @@ def names(workspace, class_name):
     return [student.name for student in load_rosters(workspace).students(class_name)]
 
 
+@pytest.mark.slow
 async def test_a_class_is_typed_edited_renamed_and_archived_with_undo(lab):
     async with running(lab) as admin:
         await admin.press("2", "n")
@@ -42,6 +43,7 @@ async def test_a_class_is_typed_edited_renamed_and_archived_with_undo(lab):
     assert list(load_rosters(lab).classes) == ["Fine art", "lab"]
 
 
+@pytest.mark.slow
 async def test_an_import_asks_what_is_ambiguous_and_shows_what_changes(lab, tmp_path):
     (tmp_path / "new.csv").write_text("id,name\n006,Amir Hadad\n005,Bruno Ferreira\n035,Katya Morozova\n")
     (tmp_path / "odd.csv").write_text("Kind,Mutter\nAnna Berg,Eva Berg\nOle Falk,Ida Falk\n")

@@ -1,11 +1,14 @@
 """The Live view with several rooms, on real runners."""
 
+import pytest
+
 from tests.support import invoke, statuses
 from tests.tui.driving import running
 from tui_attend.rooms import read_rooms
 from tui_attend.session import client
 
 
+@pytest.mark.slow
 async def test_the_overview_starts_opens_and_stops_one_room_and_warns_of_another(lab, two_rooms):
     east, west = two_rooms
     invoke(lab, "session", "start", "lab", "--room", "East")

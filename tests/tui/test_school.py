@@ -1,11 +1,14 @@
 """A whole school, from an empty folder to its second year, by keys alone."""
 
+import pytest
+
 from tests.people.test_school import ROWS, classes
 from tests.support import invoke
 from tests.tui.driving import running
 from tui_attend.workspace import Workspace
 
 
+@pytest.mark.slow
 async def test_first_run_then_a_teacher_then_a_new_year(tmp_path, monkeypatch):
     monkeypatch.setenv("TUI_ATTEND_MODELS", str(tmp_path / "none"))
     school, export, lessons = Workspace(tmp_path / "school"), tmp_path / "export.csv", tmp_path / "lessons.csv"
