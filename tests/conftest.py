@@ -57,6 +57,14 @@ def _own_home(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def _own_noise():
+    """A test's pictures must not depend on which tests ran before it."""
+    from tests.spoiling import restart_noise
+
+    restart_noise()
+
+
+@pytest.fixture(autouse=True)
 def _own_signals():
     """A command that is run in this process sets handlers, which later tests' processes would inherit."""
     before = {ending: signal.getsignal(ending) for ending in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)}

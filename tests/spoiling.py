@@ -7,6 +7,10 @@ _RANDOM = np.random.default_rng(0)
 _GRAIN = _RANDOM.normal(0, 3, (1200, 1400, 1)).astype(np.float32)
 
 
+def restart_noise():
+    _RANDOM.bit_generator.state = np.random.default_rng(0).bit_generator.state
+
+
 def noisy(picture):
     """With a sensor's noise, different each time."""
     top, left = _RANDOM.integers(100, size=2)
