@@ -33,7 +33,7 @@ class Crashing({base}):
         1 / 0
 
 Crashing().run()
-print("it is over")
+print("it is", "over")  # in two parts, since a traceback quotes this line before it shows the variables
 """
 ECHOING = """
 from textual.app import App
