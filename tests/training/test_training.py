@@ -21,6 +21,7 @@ from tui_attend.people.rosters.sync import save_roster
 from tui_attend.settings import save_settings
 from tui_attend.training.background import BackgroundTraining
 from tui_attend.training.trainer import Trainer
+from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo
 
 
@@ -165,6 +166,17 @@ def test_a_folder_of_two_people_is_flagged_until_it_is_sorted_out(lab):
     for copy in foreign:
         copy.unlink()
     assert train(lab).flags("lab") == []
+
+
+def test_photos_that_were_only_copied_or_touched_are_not_learnt_again(lab, monkeypatch):
+    real, fitted = Gallery.fit, []
+    monkeypatch.setattr(Gallery, "fit", lambda *args: fitted.append(args) or real(*args))
+    (lab.faces / "006" / "1.pgm").touch()
+    train(lab)
+    assert not fitted
+    shutil.copyfile(camera_photos("006")[0], lab.faces / "006" / "1.pgm")
+    train(lab)
+    assert fitted
 
 
 def test_one_face_under_two_ids_is_found_across_classes(lab):

@@ -53,7 +53,10 @@ class CachedPhoto:
 @dataclass(frozen=True, slots=True)
 class FolderSummary:
     fingerprint: str
+    """Of its files' stamps."""
     poses: int
+    contents: str
+    """A fingerprint of its photos, which stays the same when they are only copied or touched."""
 
 
 def packed(sample: Sample) -> bytes:
@@ -120,7 +123,9 @@ class SampleCache:
 
     def folders(self) -> dict[str, FolderSummary]:
         rows = self._db.execute("SELECT name, fingerprint, poses FROM folders")
-        return {os.fsdecode(name): FolderSummary(*summary) for name, *summary in rows}
+        return {  # the column has both fingerprints, or in an older cache one that serves as both
+            os.fsdecode(name): FolderSummary(both.split()[0], poses, both.split()[-1]) for name, both, poses in rows
+        }
 
     def photos(self, folder: str) -> dict[str, CachedPhoto]:
         rows = self._db.execute(
@@ -193,23 +198,33 @@ class SampleCache:
             pairs = [(os.fsencode(one), os.fsencode(other)) for one, other in duplicates]
             self._db.executemany("INSERT OR IGNORE INTO twins VALUES (?, ?)", pairs)
 
-    def store(self, folder: str, fingerprint: str, photos: dict[str, CachedPhoto]) -> None:
+    def store(self, folder: str, fingerprint: str, contents: str, photos: dict[str, CachedPhoto]) -> None:
+        """Replace a folder. If its `contents` are as before, what was learnt from it stands."""
         key = os.fsencode(folder)
         usable = [(photo.digest, photo.sample) for photo in photos.values() if not photo.problem]
         with self._db:
-            self._forget([(key,)])
-            self._db.execute("INSERT INTO folders VALUES (?, ?, ?)", (key, fingerprint, len(usable)))
-            if usable:
-                samples = [_unpacked(sample) for _, sample in usable]
-                short, mean = signature(samples).astype(np.float16), mean_description(samples).astype(np.float16)
-                self._db.execute("INSERT INTO means VALUES (?, ?)", (key, _with_checksum(mean.tobytes())))
-                self._db.execute("INSERT INTO signatures VALUES (?, ?)", (key, short.tobytes()))
-                self._db.execute("INSERT INTO uncompared VALUES (?)", (key,))
+            restamped = self._db.execute(
+                "UPDATE folders SET fingerprint = ?1 || ' ' || ?2 WHERE name = ?3 AND fingerprint LIKE '% ' || ?2",
+                (fingerprint, contents, key),
+            )
+            if not restamped.rowcount:
+                self._forget([(key,)])
+                self._db.execute(
+                    "INSERT INTO folders VALUES (?, ?, ?)", (key, f"{fingerprint} {contents}", len(usable))
+                )
+                if usable:
+                    self._summarise(key, [_unpacked(sample) for _, sample in usable])
             self._db.executemany(
-                "INSERT INTO photos VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO photos VALUES (?, ?, ?, ?, ?)",
                 [(key, os.fsencode(name), photo.stamp, photo.digest, photo.problem) for name, photo in photos.items()],
             )
             self._db.executemany("INSERT OR IGNORE INTO samples VALUES (?, ?)", usable)
+
+    def _summarise(self, folder: bytes, samples: list[Sample]) -> None:
+        short, mean = signature(samples).astype(np.float16), mean_description(samples).astype(np.float16)
+        self._db.execute("INSERT INTO means VALUES (?, ?)", (folder, _with_checksum(mean.tobytes())))
+        self._db.execute("INSERT INTO signatures VALUES (?, ?)", (folder, short.tobytes()))
+        self._db.execute("INSERT INTO uncompared VALUES (?)", (folder,))
 
     def scrub(self) -> None:
         """Leave nothing of dropped samples in the write-ahead log."""

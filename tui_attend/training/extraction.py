@@ -71,7 +71,9 @@ class SampleExtractor:
                         done += 1
                         progress(done, total)
                     stamps = {name: photo.stamp for name, photo in photos.items()}
-                    self._cache.store(oldest, folder_fingerprint(stamps), _without_copies(photos))
+                    contents = {f"{oldest}/{name}": photo.digest + photo.problem for name, photo in photos.items()}
+                    fingerprints = folder_fingerprint(stamps), folder_fingerprint(contents)
+                    self._cache.store(oldest, *fingerprints, _without_copies(photos))
 
     def _begin(
         self, pool: ThreadPoolExecutor, folder: str, name: str, stamp: str, known: CachedPhoto | None

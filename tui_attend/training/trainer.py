@@ -258,7 +258,7 @@ class Trainer:
         for person, folders in scan.found.by_person.items():
             if usable := [folder for folder in folders if folder in summaries and summaries[folder].poses]:
                 poses[person] = sum(summaries[folder].poses for folder in usable)
-                enrolled[person] = Enrolled(usable, "".join(summaries[folder].fingerprint for folder in usable))
+                enrolled[person] = Enrolled(usable, "".join(summaries[folder].contents for folder in usable))
         return poses, enrolled
 
     def _remove_other_engines_caches(self) -> None:
