@@ -1,6 +1,8 @@
+import gc
 import os
 import shutil
 import signal
+import sys
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -14,6 +16,10 @@ from tui_attend.native import configure_native_libraries
 from tui_attend.vision.models import models_folder
 
 configure_native_libraries()
+gc.set_threshold(50_000)  # as the command does
+# Without bytecode, every process that a test starts would compile the product again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 # With this set nothing is downloaded. Tests that need the models use the shared copy, or else the user's.
 _shared_models = Path(__file__).resolve().parents[2] / "shared" / "models"
 os.environ["TUI_ATTEND_MODELS"] = str(_shared_models if _shared_models.is_dir() else models_folder())
@@ -33,7 +39,27 @@ from tests.support import POSES, STUDENTS, copy_photos, invoke  # noqa: E402
 from tui_attend.people.rosters.sync import save_roster  # noqa: E402
 from tui_attend.session import client  # noqa: E402
 from tui_attend.settings import save_settings  # noqa: E402
+from tui_attend.training import extraction  # noqa: E402
 from tui_attend.workspace import Workspace  # noqa: E402
+
+MEMORY_DISK, ROOM_FOR_TESTS = Path("/dev/shm"), 8e9
+
+
+def pytest_configure():
+    """Keep the tests' files in memory if there is room. The product waits for the disk after every write."""
+    with suppress(OSError):
+        disk = os.statvfs(MEMORY_DISK)
+        if disk.f_bavail * disk.f_frsize > ROOM_FOR_TESTS and not disk.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY_DISK))
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since tests also wait for processes. The slow ones need a core each for live video."""
+    return len(os.sched_getaffinity(0)) + (config.getoption("markexpr") == "not slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through every module and test again
 
 
 def pytest_addoption(parser):
@@ -54,6 +80,23 @@ def _own_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     for kind in ("CACHE", "DATA", "STATE", "CONFIG"):
         os.environ[f"XDG_{kind}_HOME"] = str(home / kind.lower())
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _samples_made_once():
+    """Hundreds of tests enrol the same few photos. Training in this process studies each one once for each engine."""
+    real, made = extraction.sample_of_file, {}
+
+    def sample_of_file(engine, path):
+        if path.suffix != ".pgm" or not path.is_file():
+            return real(engine, path)
+        if (key := (engine.name, path.read_bytes())) not in made:
+            made[key] = real(engine, path)
+        return made[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(extraction, "sample_of_file", sample_of_file)
+        yield
 
 
 @pytest.fixture(autouse=True)

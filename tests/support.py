@@ -88,7 +88,7 @@ def eventually(condition, timeout=30):
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return value
 
 

@@ -66,5 +66,5 @@ class Terminal:
         deadline = time.monotonic() + timeout
         while self.process.isalive():
             assert time.monotonic() < deadline, f"it never ended:\n{self.text}"
-            time.sleep(0.05) if self.process.ptyproc.fileobj.closed else self.read(0.05)
+            time.sleep(0.02) if self.process.ptyproc.fileobj.closed else self.read(0.02)
         return self.process.exitstatus

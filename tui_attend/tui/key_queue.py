@@ -114,6 +114,6 @@ def _edits(event: events.Event) -> bool:
 async def _caught_up(node: MessagePump) -> None:
     """Wait until `node` has handled the messages that it has now, or has closed."""
     reached = asyncio.get_running_loop().create_future()
-    if node.call_later(reached.set_result, None):
+    if node.call_later(lambda: reached.set_result(None)):  # Textual is slow to inspect a built-in method
         closed = [] if isinstance(node, App) else [node.task]
         await asyncio.wait([reached, *closed], return_when=asyncio.FIRST_COMPLETED)
