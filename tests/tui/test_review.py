@@ -33,6 +33,19 @@ async def test_two_candidates_are_never_settled_by_one_key(lab):
     assert (statuses(lab)["006"], statuses(lab)["005"]) == ("absent", "present")
 
 
+async def test_enter_opens_each_student_whom_the_face_could_be_and_decides_nothing(lab):
+    session_with(lab, Doubtful((("006", 0.5), ("005", 0.49)), 20, read_photo(camera_photos("005")[0])))
+    async with running(lab) as admin:
+        await admin.press("4")
+        await admin.sees("Amir Haddad or Bruno Ferreira")
+        await admin.press("enter")
+        await admin.sees("Amir Haddad · 006", "awaits review")
+        await admin.press("n")
+        await admin.sees("Bruno Ferreira · 005", "awaits review")
+        await admin.press("escape")
+        await admin.sees("Amir Haddad or Bruno Ferreira")
+
+
 async def test_a_suspected_print_is_labelled_and_enlarging_it_decides_nothing(lab):
     session_with(lab, Doubtful((("006", 0.9),), 20, read_photo(camera_photos("006")[0]), picture=True))
     async with running(lab) as admin:

@@ -9,7 +9,7 @@ from tui_attend.reports.school_totals import SchoolTotals, StudentTotal
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.screens.cover import Cover
-from tui_attend.tui.screens.student import open_student
+from tui_attend.tui.screens.student import Listed, student_command
 from tui_attend.tui.styles import BOLD, DIM, joined, rate
 from tui_attend.tui.widgets.columns import Column
 from tui_attend.tui.widgets.key_bar import KeyBar
@@ -49,10 +49,10 @@ class SchoolTotalsPage(Cover[None]):
         self._heading.set(joined((self._totals.title, BOLD), str(self._totals.total)))
         self.students.set_rows(sorted(self._totals.students, key=lambda each: each.tally.rank))
 
-    @command("enter", "student", "Show this student's marks in all classes", lambda self: self.students.current)
-    async def student(self) -> None:
-        assert self.students.current
-        await open_student(self.app, self.students.current.person.id)
+    def _listed(self) -> Listed | None:
+        return Listed([each.person.id]) if (each := self.students.current) else None
+
+    student = student_command(_listed)
 
     @command("w", "workbook", "Write these totals as a workbook")
     async def workbook(self) -> None:

@@ -1,6 +1,8 @@
 """One student's marks in all their classes."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -13,7 +15,7 @@ from tui_attend.reports.attendance import Mark, Tally
 from tui_attend.reports.student import StudentReport
 from tui_attend.text import format_time
 from tui_attend.tui.base_app import BaseApp
-from tui_attend.tui.commands import command
+from tui_attend.tui.commands import Action, command
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.screens.cover import Cover
 from tui_attend.tui.styles import BAD, BOLD, DIM, PLAIN, joined, paragraphs, rate, status_word, styled
@@ -25,21 +27,43 @@ from tui_attend.tui.widgets.table import Table
 ShowPhotos = Callable[[], Awaitable[object]]
 
 
-async def open_student(app: BaseApp, person: str, at: Session | None = None, photos: ShowPhotos | None = None) -> None:
-    """Show a student's page, with the cursor on the session `at`."""
-    await app.ask(StudentPage(await app.do(office.student_report, app.workspace, person), at, photos))
+class Listed(NamedTuple):
+    """Whom a list's row is about."""
+
+    people: Sequence[str]
+    """Several for an unsure match."""
+    at: Session | None = None
+    """The session to put the cursor on."""
+    photos: ShowPhotos | None = None
 
 
-class StudentPage(Cover[None]):
+def student_command(listed: Callable[[Any], Listed | None]) -> Action:
+    """Declare that Enter opens the student. `listed` gives a view's row under the cursor, or None if it has none."""
+
+    @command("enter", "student", "Show this student's marks in all classes", listed, on_row=True)
+    async def student(owner: Any) -> None:
+        app: BaseApp = owner.app
+        row = listed(owner)
+        assert row
+        for person in cycle(row.people):
+            if not await app.ask(StudentPage(await app.do(office.student_report, app.workspace, person), row)):
+                return
+
+    return student
+
+
+class StudentPage(Cover[bool]):
+    """Its answer is whether to go on to the next student of the row."""
+
     NAME = "Student"
     HELP = (
         "A rate is present and late over present, late and confirmed absent. A run is confirmed absences, in any "
         "class, with no attendance between them. A status with ? is not confirmed, and counts against nobody."
     )
 
-    def __init__(self, report: StudentReport, at: Session | None, photos: ShowPhotos | None) -> None:
+    def __init__(self, report: StudentReport, row: Listed) -> None:
         super().__init__()
-        self._report, self._at, self._photos = report, at, photos
+        self._report, self._row = report, row
         self.marks = Table[Mark](
             [
                 Column("Date", lambda mark: f"{mark.session.day:%a %d %b}", 10),
@@ -81,7 +105,7 @@ class StudentPage(Cover[None]):
         self._heading.set(joined((person.name, BOLD), person.id, person.tutor_group, (str(report.total), BOLD)))
         self.by_class.set_rows(list(report.by_class.items()))
         self.marks.set_rows(report.marks[::-1], styled("They have had no lesson yet."))
-        self.marks.select(self._at and self._at.number)
+        self.marks.select(self._row.at and self._row.at.number)
         self.set_focus(self.marks)
         self._explain()
 
@@ -96,10 +120,14 @@ class StudentPage(Cover[None]):
             Message(f"{line.id} {line.name}", now, "", *(told or [styled("Nothing is recorded of them.")]))
         )
 
-    @command("p", "photos", "Look through this person's photos", lambda self: self._photos)
+    @command("n", "next", "Go to the next student whom this face could be", lambda self: self._row.people[1:])
+    async def next_student(self) -> None:
+        self.dismiss(True)
+
+    @command("p", "photos", "Look through this person's photos", lambda self: self._row.photos)
     async def photos(self) -> None:
-        assert self._photos
-        await self._photos()
+        assert self._row.photos
+        await self._row.photos()
 
     @command("w", "workbook", "Write these marks as a workbook, with no photos")
     async def workbook(self) -> None:

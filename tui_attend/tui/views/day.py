@@ -17,7 +17,7 @@ from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.form import Field, Form, typed_date
 from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.loader import Loader
-from tui_attend.tui.screens.student import open_student
+from tui_attend.tui.screens.student import Listed, student_command
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, joined, key_hint, paragraphs, styled, told_apart
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
@@ -91,17 +91,12 @@ class DayView(View):
             return joined(roll.session.room, self.school.teacher_of(roll), (" ".join(roll.warnings()), WARNING))
         return joined((student.id, BOLD), student.story) if (student := self.students.current) else Text()
 
-    @command(
-        "enter",
-        "student",
-        "Show this student's marks in all classes",
-        lambda self: self.students.has_focus and self.students.current,
-        on_row=True,
-    )
-    async def student(self) -> None:
-        student = self.students.current
-        assert student
-        await open_student(self.app, student.id, student.marks[-1].session if student.marks else None)
+    def _listed(self) -> Listed | None:
+        if self.students.has_focus and (student := self.students.current):
+            return Listed([student.id], student.marks[-1].session if student.marks else None)
+        return None
+
+    student = student_command(_listed)
 
     @command(
         "enter", "register", "Open this register", lambda s: s.lessons.has_focus and s.lessons.current, on_row=True

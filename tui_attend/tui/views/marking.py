@@ -8,7 +8,7 @@ from tui_attend.register.roll import Line, Roll, State
 from tui_attend.text import format_time, pluralise
 from tui_attend.tui.commands import command
 from tui_attend.tui.dialogs.form import Field, Form
-from tui_attend.tui.screens.student import open_student
+from tui_attend.tui.screens.student import Listed, student_command
 from tui_attend.tui.styles import BOLD, DIM, KEY, STATUS, WARNING, Piece, joined, status_word, told_apart
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
@@ -107,16 +107,11 @@ class RollView(View):
     async def tick_all(self) -> None:
         self.lines.tick(self.lines.rows)
 
-    @command(
-        "enter",
-        "student",
-        "Show this student's marks in all classes, and who changed them",
-        lambda self: self.lines.has_focus and self.lines.current,
-    )
-    async def student(self) -> None:
-        assert self.roll
-        assert self.lines.current
-        await open_student(self.app, self.lines.current.id, self.roll.session)
+    def _listed(self) -> Listed | None:
+        line = self.lines.current
+        return Listed([line.id], self.roll.session) if self.roll and line and self.lines.has_focus else None
+
+    student = student_command(_listed)
 
     @command("c", "confirm", "Confirm the absences", lambda self: self.roll and self.roll.unconfirmed, on_row=True)
     async def confirm(self) -> None:

@@ -18,7 +18,7 @@ from tui_attend.tui.flows.enrolling import enrol_often_missed, enrol_people, nee
 from tui_attend.tui.flows.leave import add_leave, browse_leave
 from tui_attend.tui.flows.photo_import import import_from, import_photos
 from tui_attend.tui.screens.photo_browser import Photos
-from tui_attend.tui.screens.student import open_student
+from tui_attend.tui.screens.student import Listed, student_command
 from tui_attend.tui.styles import BOLD, KEY, WARNING, styled
 from tui_attend.tui.views.people_lists import PeopleLists
 
@@ -105,12 +105,13 @@ class PeopleView(PeopleLists):
     async def file_loose_photos(self) -> None:
         await import_from(self.app, None)
 
-    @command("enter", "open", "Show this person's marks, and from there their photos", _person, on_row=True)
-    async def student(self) -> None:
+    def _listed(self) -> Listed | None:
+        if not _person(self):
+            return None
         person, app = self._student, self.app
-        await open_student(
-            app, person.id, photos=lambda: app.ask(Photos(person, partial(enrol_people, app, person, [])))
-        )
+        return Listed([person.id], photos=lambda: app.ask(Photos(person, partial(enrol_people, app, person, []))))
+
+    student = student_command(_listed)
 
     @command("a", "add", "Add people to a class", lambda self: self.app.state.rosters.classes, on_row=True)
     async def add(self) -> None:

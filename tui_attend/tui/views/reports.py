@@ -25,7 +25,7 @@ from tui_attend.tui.dialogs.message import Message
 from tui_attend.tui.flows.held_workbooks import settle_workbook
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.screens.school_totals import SchoolTotalsPage
-from tui_attend.tui.screens.student import open_student
+from tui_attend.tui.screens.student import Listed, student_command
 from tui_attend.tui.styles import (
     BAD,
     BOLD,
@@ -120,16 +120,10 @@ class ReportsView(View):
     async def to_classes(self) -> None:
         self.screen.set_focus(self.class_list)
 
-    @command(
-        "enter",
-        "student",
-        "Show this student's marks in all classes",
-        lambda self: self.students.has_focus and self.students.current,
-        on_row=True,
-    )
-    async def student(self) -> None:
-        assert self.students.current
-        await open_student(self.app, self.students.current.id)
+    def _listed(self) -> Listed | None:
+        return Listed([student.id]) if self.students.has_focus and (student := self.students.current) else None
+
+    student = student_command(_listed)
 
     @command("w", "held workbook", "Take or dismiss a workbook that was held", lambda self: self.held_workbooks)
     async def settle_held(self) -> None:

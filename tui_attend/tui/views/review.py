@@ -15,6 +15,7 @@ from tui_attend.tui.commands import command
 from tui_attend.tui.flows.held_workbooks import dismiss_edit, settle_workbook
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.screens.face_to_face import FaceToFace, known_face, seen_face, seen_title
+from tui_attend.tui.screens.student import Listed, student_command
 from tui_attend.tui.styles import BOLD, DIM, KEY, joined, key_hint, paragraphs, styled, told_apart
 from tui_attend.tui.views.view import View
 from tui_attend.tui.widgets.columns import Column
@@ -147,6 +148,13 @@ class ReviewView(View):
     )
     async def accept_and_keep(self) -> None:
         await self._accept(everyone=False, keep_crop=True)
+
+    def _listed(self) -> Listed | None:
+        if isinstance(item := self.items.current, PendingMatch):
+            return Listed([person for person, _ in item.doubt.candidates], item.roll.session)
+        return Listed([item.person], item.session) if item and item.person else None
+
+    student = student_command(_listed)
 
     @command("z", "undo", "Undo the last decision made here", lambda self: self.decided, on_row=True)
     async def undo(self) -> None:
