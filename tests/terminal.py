@@ -1,15 +1,19 @@
 """A real pseudo-terminal, with a screen that can be read."""
 
 import os
+import re
 import time
 from contextlib import suppress
 
 import pexpect
 import pyte
 
+IMAGE = re.compile(rb"\x1b[P_].*?(?:\x1b\\|\Z)", re.DOTALL)
+
 
 class Terminal:
     def __init__(self, command, *words, size=(80, 24), **environment):
+        self._unfinished = b""
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
         self.received = bytearray()
@@ -35,16 +39,19 @@ class Terminal:
         with suppress(pexpect.TIMEOUT, pexpect.EOF):
             data = self.process.read_nonblocking(1 << 20, seconds)
             self.received += data
-            self._stream.feed(data)
+            self._draw(data)
             return
         if self.process.eof():
             time.sleep(seconds)
 
     def sees(self, text, timeout=60):
         """The timeout only ends a failing test. It measures nothing."""
+        self.until(lambda: text in self.text, f"never saw {text!r}", timeout)
+
+    def until(self, condition, failure="it never happened", timeout=60):
         deadline = time.monotonic() + timeout
-        while text not in self.text:
-            assert time.monotonic() < deadline, f"never saw {text!r}:\n{self.text}"
+        while not condition():
+            assert time.monotonic() < deadline, f"{failure}:\n{self.text}"
             self.read(0.1)
 
     def time_until(self, keys, answer):
@@ -56,8 +63,15 @@ class Terminal:
             data += self.process.read_nonblocking(1 << 20, 60)
         spent = time.monotonic() - began
         self.received += data
-        self._stream.feed(data)
+        self._draw(data)
         return spent
+
+    def _draw(self, data):
+        """pyte would print an image's bytes."""
+        data = self._unfinished + data
+        last = [*IMAGE.findall(data), b"\x1b" * data.endswith(b"\x1b")]
+        self._unfinished = next(image for image in last if not image.endswith(b"\x1b\\"))
+        self._stream.feed(IMAGE.sub(b"", data.removesuffix(self._unfinished)))
 
     def hang_up(self):
         self.process.ptyproc.fileobj.close()

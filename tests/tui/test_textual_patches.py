@@ -48,7 +48,7 @@ class Echo(App):
     def on_key(self, event):
         self.exit() if event.key == "q" else self.keys.append(event.character or event.key)
 
-patch_terminal_input()
+patch_terminal_input(Echo.keys.append)
 Echo().run()
 print(ascii(Echo.keys))
 """

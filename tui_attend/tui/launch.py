@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from tui_attend.actions import sessions
 from tui_attend.errors import AttendError
@@ -18,9 +19,9 @@ from tui_attend.workspace import Workspace
 def run_app(workspace: Workspace, *, farewell: bool = True) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise AttendError("The app needs a terminal.", "Use `ssh -t`, or see `tui-attend --help` for the commands.")
-    patch_terminal_input()
     sys.setswitchinterval(0.001)  # a key need not wait its turn behind training for long
     app = AttendApp(workspace)
+    patch_terminal_input(partial(app.call_later, app.terminal_answered))
     signal.signal(signal.SIGHUP, lambda *_: _abandon(app, signal.SIGHUP))
     signal.signal(signal.SIGTERM, lambda *_: _terminate(app))
     try:

@@ -7,7 +7,7 @@ from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.vision.preview import Preview
 from tui_attend.workspace import Workspace
 
-SIZE = (160, 160)
+LONGEST_SIDE = 320  # pixels, about what a real image has at 80x24
 MARGIN = 1.12  # brow to chin: a cell spent on the background is lost to the eyes and mouth
 
 
@@ -23,7 +23,8 @@ def portrait(workspace: Workspace, path: Path, *, whole: bool = False) -> Previe
         with suppress(AttendError):
             image, face = upright_portrait(load_engine(workspace.settings().engine, models_folder()), image)
             image = image[face.box.grown(MARGIN).slices()]
-    return Preview.of(image, (), SIZE)
+    side = min(LONGEST_SIDE, max(image.shape[:2]))  # enlarging is left to whatever draws it
+    return Preview.of(image, (), (side, side))
 
 
 def first_portrait(workspace: Workspace, paths: list[Path]) -> Preview | None:

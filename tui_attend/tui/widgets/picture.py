@@ -26,6 +26,8 @@ class Picture(Widget):
         self._message = Text()
         self._canvas: Canvas | None = None
         self._area = Region()
+        self.was_repainted = False
+        """Since a real image was last laid over it."""
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -40,6 +42,14 @@ class Picture(Widget):
     @property
     def colour(self) -> bool:
         return self._colour and self.can_colour
+
+    @property
+    def photo_on_screen(self) -> tuple[Preview, Region] | None:
+        """The photo, and the cells that its blocks fill. None for words, ASCII, a camera's frames, or if hidden."""
+        region = self._area.translate(self.content_region.offset)
+        if self._preview and self._for_photos and self.colour and self.content_region.contains_region(region):
+            return self._preview, region
+        return None
 
     def toggle_colour(self) -> None:
         self._colour = not self._colour
@@ -82,6 +92,10 @@ class Picture(Widget):
         self._canvas = None
         if self._preview:
             self.show_frame(self._preview, self._names)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.was_repainted = True
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         width, row = self.size.width, y - self._area.y
