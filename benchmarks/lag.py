@@ -78,7 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, RtspCamera(Path(folder, "rtsp")) as camera:
         camera.picture = numbered
         camera.switch_on()
-        with closing(LiveSource(Address.parse(camera.url))) as source:
+        with closing(LiveSource(Address.parse(camera.url), backlog=False)) as source:
             source.await_picture(required=True)
             for name, fault in FAULTS.items():
                 faults = (threading.Thread(target=fault, args=(camera,)) for _ in range(ROUNDS))

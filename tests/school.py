@@ -1,16 +1,13 @@
 """A school on a clock that jumps. Only time and the camera are simulated: real photos pass a real recogniser."""
 
-import math
 from contextlib import nullcontext
 from datetime import datetime
 from functools import cache
-from unittest.mock import patch
 
 from tests.support import enrolment_photos
 from tui_attend.demo.doorway import Arrival, film
 from tui_attend.service.daemon import serve
 from tui_attend.session.runner import Runner
-from tui_attend.vision import backlog
 from tui_attend.vision.sources.frame import Frame
 
 
@@ -64,8 +61,7 @@ class School:
     def _launch(self, workspace, plan):
         camera = _Camera(self._frames(plan.starts + 60 * plan.minutes))
         runner = Runner(workspace, plan, clock=self.now, open_source=lambda *_, **__: nullcontext(camera))
-        with patch.object(backlog, "SLOW", math.inf):  # this camera waits, however busy the real machine is
-            runner.run(lambda *_: None, lambda *_: None)
+        runner.run(lambda *_: None, lambda *_: None)
         self._just_ran = True
 
     def _frames(self, closes):
@@ -92,5 +88,5 @@ class _Camera:
     def __init__(self, frames):
         self._frames = frames
 
-    def read(self, wants):
+    def read(self, wants, idle):
         return next(self._frames)

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 import zipfile
+from itertools import takewhile
 from pathlib import Path
 
 import cv2
@@ -12,13 +13,15 @@ import numpy as np
 import pytest
 
 from tests.faults.checks import arrives, roll, start, workbook_rows, workbook_statuses
-from tests.faults.servers import RtspCamera, needs_rtsp
+from tests.faults.servers import RATE, RtspCamera, needs_rtsp
 from tests.spoiling import SPOILT, noisy, with_clock
 from tests.support import COMMAND, attend, eventually, invoke
 from tests.terminal import Terminal
 from tui_attend.register.rules import LARGEST_BLIND_SHARE
 from tui_attend.session import client
 from tui_attend.settings import save_settings
+from tui_attend.vision.sources.address import Address
+from tui_attend.vision.sources.opening import open_source
 
 pytestmark = [pytest.mark.slow, needs_rtsp]
 
@@ -94,23 +97,37 @@ def test_a_spoilt_view_under_a_ticking_clock_confirms_no_absence(lab, rtsp, name
     assert not [line for line in roll(lab).lines if line.status == "absent" and line.confirmed]
 
 
-def test_a_starved_pc_says_so_and_confirms_no_absence(lab, rtsp):
+def test_a_starved_pc_says_so_and_makes_nobody_absent_who_came_meanwhile(lab, rtsp):
     rtsp.size = (1280, 720)
     rtsp.switch_on()
     runner = start(lab)
     arrives(lab, rtsp, "006")
-
-    def starve_for_a_moment():
+    for moment in range(40):
+        rtsp.show("005" if 10 <= moment < 20 else None)
         os.kill(runner, signal.SIGSTOP)
         time.sleep(0.5)
         os.kill(runner, signal.SIGCONT)
         time.sleep(0.002)
-
-    for _ in range(40):
-        starve_for_a_moment()
-    assert "Camera: PC too slow" in invoke(lab, "status")
+    assert client.status(lab).camera != "ok"
     invoke(lab, "session", "stop")
-    assert not [line for line in roll(lab).lines if line.status == "absent" and line.confirmed]
+    assert not [line for line in roll(lab).lines if line.id == "005" and line.status == "absent" and line.confirmed]
+
+
+def test_frames_that_a_slow_reader_loses_are_a_gap(rtsp):
+    rtsp.switch_on()
+    with open_source(Address.parse(rtsp.url), paced=True) as source:
+        time.sleep(6)
+        trouble = source.read(lambda _: True).trouble
+    assert (trouble.reason, trouble.since) == ("PC too slow", 0)
+
+
+def test_a_reader_that_is_held_up_loses_no_frame(rtsp):
+    rtsp.switch_on()
+    with open_source(Address.parse(rtsp.url), paced=True, backlog=True) as source:
+        time.sleep(4)
+        frames = list(takewhile(lambda frame: frame.at < 4, iter(lambda: source.read(lambda _: True), None)))
+    pictures = [frame for frame in frames if frame.image is not None]
+    assert (pictures[0].age > 2, len(pictures) > 2 * RATE) == (True, True)
 
 
 def test_the_resolution_may_change_within_a_stream_and_between_two(lab, rtsp):

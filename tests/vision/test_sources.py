@@ -2,7 +2,6 @@ import pytest
 
 from tui_attend.errors import AttendError
 from tui_attend.vision.sources.address import Address, without_secrets
-from tui_attend.vision.sources.live import _Backlog, _StreamClock
 
 
 @pytest.mark.parametrize(
@@ -62,32 +61,3 @@ def test_an_ssh_address_takes_no_option_and_no_password(login):
 def test_one_camera_has_one_identity():
     assert Address.parse("2").identity == Address.parse("/dev/video2").identity
     assert Address.parse("RTSP://a:b@cam.example/1").identity == Address.parse("rtsp://cam.example/1").identity
-
-
-@pytest.mark.parametrize("hiccup", [0, 0.06, 0.4])
-def test_no_frame_of_a_rush_passes_for_new_even_if_the_pc_pauses_in_it(hiccup):
-    backlog, stamps = _Backlog(), [number / 10 for number in range(60)]
-    arrivals = [max(stamp, 3 + stamp / 100 + hiccup * (stamp > 1)) for stamp in stamps]
-    ages = [taken - stamp for taken, stamp in zip(arrivals, stamps, strict=True) if not backlog.holds(taken, stamp)]
-    assert (max(ages), len(ages) > 20) == (0, True)
-
-
-@pytest.mark.parametrize("rate", [2, 25])
-def test_a_stream_without_stamps_is_not_taken_for_a_rush(rate):
-    backlog = _Backlog()
-    assert sum(not backlog.holds(1 + number / rate, 0) for number in range(90)) >= 30
-
-
-def longest_late(arrivals, stamps):
-    clock = _StreamClock()
-    return max((clock.tick(taken, stamp), clock.late_for)[1] for taken, stamp in zip(arrivals, stamps, strict=True))
-
-
-def test_a_stream_is_late_only_if_decoding_trails_it_for_good():
-    stamps = [number / 10 for number in range(1, 6000)]
-    assert longest_late([100 + 1.1 * stamp for stamp in stamps], stamps) > 500
-    assert longest_late([100 + 1.001 * stamp for stamp in stamps], stamps) == 0, "clocks drift"
-    assert longest_late([100 + stamp for stamp in stamps], [0] * len(stamps)) == 0, "it has no times"
-    assert longest_late([100 + stamp for stamp in stamps], [stamp % 50 for stamp in stamps]) == 0, "they start again"
-    stalled = [100 + (max(stamp, 12.8 + stamp / 100) if stamp > 10 else stamp) for stamp in stamps]
-    assert longest_late(stalled, stamps) < 0.1, "it catches up"

@@ -41,7 +41,7 @@ class RoomState:
         if not roll:
             return self.label, live.class_name, "", "", "starting"
         here, late = f"{roll.attended}/{len(roll.lines)}", str(roll.counts[Status.LATE] or "")
-        return self.label, live.class_name, here, late, live.trouble or "ok"
+        return self.label, live.class_name, here, late, live.camera
 
 
 def room_states(workspace: Workspace, remark: Callable[[str], None]) -> list[RoomState]:

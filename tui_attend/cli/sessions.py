@@ -201,7 +201,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
     elif first.live and first.roll:
         live, roll = first.live, first.roll
         output.echo(f"{live.class_name}: running for {duration(live.elapsed)} on {live.source} ({live.engine})")
-        output.echo(f"Camera: {live.trouble or 'ok'}, {live.frame_rate:.0f} fps. Training: {live.training}.")
+        output.echo(f"Camera: {live.camera}, {live.frame_rate:.0f} fps. Training: {live.training}.")
         output.echo(*filter(None, (roll.totals(), *roll.warnings(), live.failure)))
     elif first.live:
         output.echo(f"{first.live.class_name} is starting: training {first.live.training}.")
@@ -218,6 +218,6 @@ def _as_json(state: rooms.RoomState) -> dict[str, object]:
     if not (live and roll):
         return {"running": False, "class": None, "present": 0, "starting": live is not None}
     counts = {"present": roll.attended, "late": roll.counts[Status.LATE], "unmarked": roll.counts[Status.UNMARKED]}
-    health = {"camera": live.trouble or "ok", "fps": round(live.frame_rate, 1), "training": live.training}
+    health = {"camera": live.camera, "fps": round(live.frame_rate, 1), "training": live.training}
     about = {"session": live.session, "pid": live.process, "elapsed": round(live.elapsed, 1), "problem": live.failure}
     return {"running": True, "class": live.class_name, "room": live.room, **counts, **health, **about}

@@ -10,6 +10,8 @@ from tui_attend.vision.stills import identify
 
 
 class PhotoRecogniser:
+    idle = False
+
     def __init__(self, engine: Engine, gallery: Gallery) -> None:
         self._engine, self._gallery = engine, gallery
         self.in_view: list[FaceInView] = []
@@ -17,7 +19,7 @@ class PhotoRecogniser:
     def wants(self, at: float) -> bool:
         return True
 
-    def see(self, image: Image, at: float, *, hurry: bool = False) -> list[Sighting]:
+    def see(self, image: Image, at: float) -> list[Sighting]:
         self.in_view = identify(self._engine, self._gallery, image)
         sightings = [self._sighting(face, image, at) for face in self.in_view if not face.elsewhere]
         if self._engine.proposes_only:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 PAUSED, NOT_ANSWERING = "paused", "not answering"
+CATCHING_UP_AFTER = 5.0
+"""Seconds behind the camera. A still view may be three behind, to save decoding it."""
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,10 @@ class RunnerStatus:
     failure: str | None = None
     """Something that the admin must fix, with its remedy, although the session goes on."""
     room: str = ""
+    behind: float = 0.0
+    """Seconds of video that wait to be studied."""
+
+    @property
+    def camera(self) -> str:
+        """The camera's state, in a word or two."""
+        return self.trouble or ("catching up" if self.behind > CATCHING_UP_AFTER else "ok")

@@ -107,13 +107,13 @@ class Runner:
 
         with ExitStack() as stack:
             opening = self._open_source(
-                address, paced=plan.paced, patient=plan.opens is not None, rotation=camera.rotation()
+                address, paced=plan.paced, patient=plan.opens is not None, backlog=True, rotation=camera.rotation()
             )
             source = stack.enter_context(opening)
             dated = not address.live and plan.opens is None
             origin = plan.starts if dated and plan.starts is not None else self._clock()
             session = lifecycle.begin(workspace, plan, students, self._settings, address, origin)
-            loop = self._loop = CaptureLoop(source, recogniser, health, live=address.live)
+            loop = self._loop = CaptureLoop(source, recogniser, health)
             retraining = self._retraining = BackgroundTraining(
                 workspace, loop.use, class_name=plan.class_name, engine_name=self._settings.engine
             )
@@ -208,7 +208,8 @@ class Runner:
         trouble = loop.trouble
         return replace(
             live,
-            elapsed=live.elapsed + loop.at,
+            elapsed=live.elapsed + loop.at + loop.behind,
+            behind=loop.behind,
             trouble=trouble.reason if trouble else None,
             training=retraining.status,
             failure=(recorder and recorder.failure) or retraining.failure or self._workbook_failure,

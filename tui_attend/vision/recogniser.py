@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from tui_attend.vision.backlog import Backlog
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import Evidence, Observation
 from tui_attend.vision.faces import Face, Image, Vector
@@ -37,30 +36,26 @@ class Recogniser:
         self._scenery = Scenery()
         self._colour = False  # once true, it stays so: a grey print may fill the view
         self._shape: tuple[int, ...] = ()
-        self._backlog = Backlog()
-        self._offered = self._last = -math.inf  # the times of the latest frame taken in, and the latest studied
+        self._last = -math.inf  # the time of the latest frame studied
 
     def wants(self, at: float) -> bool:
         """False for a frame that would be ignored, and so need not be decoded."""
-        return not 0 <= at - self._offered < self._engine.pace.glance
+        return not 0 <= at - self._last < self._engine.pace.glance
 
-    def see(self, image: Image, at: float, *, hurry: bool = False) -> list[Sighting]:
-        """Frames may be dropped, come at any rate, or change size.
+    @property
+    def idle(self) -> bool:
+        """Whether no face is being followed, other than the room's own pictures."""
+        return all(visit.fixed for visit in self._visits.values())
 
-        Pass `hurry` with every frame of a live camera, whose frames are lost while this call runs. If studying them
-        then proves slow, they wait in bounded memory, and their sightings come from later calls or from `finish`, with
-        the frames' own times. Nothing that waits is dropped: once the memory is full, calls are slow again, and the
-        source reports the gaps. A file keeps its own frames, so to hurry it only adds work.
-        """
-        if not self.wants(at) or min(image.shape[:2]) < CELL:
-            return []
-        self._offered = at
-        return [sighting for frame in self._backlog.due(image, at, hurry=hurry) for sighting in self._study(*frame)]
+    def see(self, image: Image, at: float) -> list[Sighting]:
+        """Frames may be dropped, come at any rate, or change size."""
+        return self._study(image, at) if self.wants(at) and min(image.shape[:2]) >= CELL else []
 
     def finish(self) -> list[Sighting]:
-        """Study any frames that wait and close the open tracks, at an end, a pause or an outage. Frames may follow."""
-        self._offered = -math.inf
-        return [sighting for frame in self._backlog.drain() for sighting in self._study(*frame)] + self._close_tracks()
+        """Close the open tracks, at an end, a pause or an outage. Frames may follow."""
+        sightings = [sighting for visit in self._visits.values() for sighting in self._unnamed.leaves(visit)]
+        self._tracker, self._visits, self._last = Tracker(self._engine), {}, -math.inf
+        return sightings + self._unnamed.finish()
 
     def use(self, gallery: Gallery) -> None:
         """Go on with a retrained gallery. Faces in view get another try."""
@@ -73,13 +68,10 @@ class Recogniser:
 
     @property
     def in_view(self) -> list[FaceInView]:
-        """Nobody while frames wait, since the faces studied are no longer where they were."""
-        if self._backlog:
-            return []
         return [visit.shown for track, visit in self._visits.items() if not track.misses and not visit.fixed]
 
     def _study(self, image: Image, at: float) -> list[Sighting]:
-        sightings = self._close_tracks() if image.shape != self._shape or at < self._last else []
+        sightings = self.finish() if image.shape != self._shape or at < self._last else []
         if image.shape != self._shape or at < self._scenery.latest:
             self._scenery = Scenery()
         self._shape, self._last = image.shape, at
@@ -103,11 +95,6 @@ class Recogniser:
                 sightings += self._unnamed.stays(visit)
         self._plan_glances(at)
         return sightings + self._unnamed.overdue(view, self._scenery)
-
-    def _close_tracks(self) -> list[Sighting]:
-        sightings = [sighting for visit in self._visits.values() for sighting in self._unnamed.leaves(visit)]
-        self._tracker, self._visits, self._last = Tracker(self._engine), {}, -math.inf
-        return sightings + self._unnamed.finish()
 
     def _glance(self, view: SceneryFrame, track: Track) -> FaceCandidate | None:
         image, at = view.image, view.at

@@ -142,7 +142,8 @@ class LiveView(TodoView):
         elif live and not live.session:
             self._heading.set(joined((live.class_name, BOLD), "starting"), styled((f"training {live.training}", DIM)))
         elif live:
-            camera = (live.trouble, WARNING if live.trouble == PAUSED else BAD) if live.trouble else ("camera ok", GOOD)
+            colour = BAD if live.trouble and live.trouble != PAUSED else WARNING
+            camera = ("camera ok", GOOD) if live.camera == "ok" else (live.camera, colour)
             clock = elapsed_text(live.elapsed), late_text(live.elapsed, roll.session.late_after) if roll else ""
             figures = joined((live.class_name, BOLD), *clock, camera, f"{live.frame_rate:.0f} fps")
             self._heading.set(figures, joined((f"training {live.training}", DIM), (live.engine, DIM)))

@@ -1,8 +1,9 @@
 """Turning the packets of a stream or a file into pictures, with FFmpeg through PyAV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import av
 import numpy as np
@@ -11,6 +12,8 @@ from av.video.stream import VideoStream
 
 from tui_attend.vision.faces import Image
 from tui_attend.vision.sources.frame import LONGEST_STEP
+
+VideoPacket: TypeAlias = "av.Packet[VideoStream]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,9 @@ class DecodedPicture:
     key: bool = False
     damaged: bool = False
     skipped: bool = False
-    """It was not wanted, and no other frame depends on it."""
+    """It was not needed, by the reader or by another frame."""
+    refresh: bool = False
+    """A key frame that follows other frames. It is read whether or not it is wanted, since it can show a freeze."""
 
 
 class Decoder:
@@ -35,30 +40,49 @@ class Decoder:
         self._codec.thread_count = 1  # each further thread costs CPU and memory, and delays the picture by a frame
         self._reformatter = VideoReformatter()
         self._last_stamp: float | None = None
+        self._was_key = True
+        self.intra_only: bool = self._codec.codec.intra_only
+        """Whether every frame stands alone, as in MJPEG."""
 
-    def stamp(self, timed: "av.Packet[VideoStream] | av.VideoFrame") -> float | None:
+    def stamp(self, timed: "VideoPacket | av.VideoFrame") -> float | None:
         ticks = timed.dts if timed.pts is None else timed.pts
         return None if ticks is None or not self._time_base else ticks * float(self._time_base)
 
-    def decode(self, packet: "av.Packet[VideoStream]", *, wanted: bool = True) -> Iterator[DecodedPicture]:
+    def restamp(self, packet: VideoPacket, seconds: float) -> None:
+        """Give a packet a time on another clock, which its picture will then have."""
+        packet.pts = packet.dts = round(seconds / self._time_base) if self._time_base else None
+
+    def decode(self, packet: VideoPacket, *, wanted: bool = True) -> list[DecodedPicture]:
         """The pictures that this packet completes. One that is not `wanted` is skipped if no other depends on it."""
         stamp = self.stamp(packet)
-        if not wanted and self._codec.codec.intra_only:
-            yield DecodedPicture(stamp, key=True, skipped=True)
-            return
+        if not wanted and self.intra_only:
+            return [DecodedPicture(stamp, key=True, skipped=True)]
         near = stamp is not None and self._last_stamp is not None and stamp - self._last_stamp < LONGEST_STEP / 2
         self._codec.skip_frame = "NONREF" if near and not wanted else "DEFAULT"
         try:
-            frames = self._codec.decode(packet)
+            return [self._picture(frame) for frame in self._codec.decode(packet)]
         except av.FFmpegError:
-            yield DecodedPicture(None, damaged=True)
-            return
-        for frame in frames:
-            self._last_stamp = self.stamp(frame)
-            key = frame.pict_type == av.video.frame.PictureType.I
-            yield DecodedPicture(self._last_stamp, partial(self._to_bgr, frame), key, frame.is_corrupt)
+            return [DecodedPicture(None, damaged=True)]
+
+    def restart(self) -> None:
+        """Forget all pictures, so as to go back to an earlier key frame."""
+        self._codec.flush_buffers()
+
+    def _picture(self, frame: av.VideoFrame) -> DecodedPicture:
+        self._last_stamp = self.stamp(frame)
+        key = frame.pict_type == av.video.frame.PictureType.I
+        refresh, self._was_key = key and not self._was_key, key
+        return DecodedPicture(self._last_stamp, partial(self._to_bgr, frame), key, frame.is_corrupt, refresh=refresh)
 
     def _to_bgr(self, frame: av.VideoFrame) -> Image:
         image = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
         # A phone records on its side, and notes how to turn the picture.
         return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+
+
+class Packet(NamedTuple):
+    """A frame as a camera coded it, with the decoder of its stream."""
+
+    coded: VideoPacket
+    decoder: Decoder
+    stamp: float | None

@@ -14,7 +14,9 @@ Wants = Callable[[float], bool]
 LONGEST_STEP = 1.5
 """Seconds between two frames, past which the picture is not continuous."""
 LONGEST_LAG = 2.0
-"""Seconds by which decoding may trail the camera."""
+"""Seconds by which receiving may trail the camera."""
+LONGEST_WAIT = 60.0
+"""Seconds for which a frame may wait for a session that is short of CPU."""
 OPEN_TIMEOUT, READ_TIMEOUT = 8.0, 3.0
 
 
@@ -67,19 +69,26 @@ class Frame:
     image: Image | None = None
     """None if it was not wanted, or none came."""
     signal: bool = True
-    """False once the source has stopped delivering. Then `at` is still the present."""
+    """False once the source has stopped delivering. Its clock goes on."""
     key: bool = True
     """Whether a key frame came since the last `Frame`. Between key frames a codec may repeat a still picture."""
     trouble: Trouble | None = None
     """What only the source can tell: that frames were lost or damaged, or that it is falling behind."""
+    age: float = 0.0
+    """Seconds from `at` to the present."""
+    refresh: bool = False
+    """This very picture is a key frame, after others that were not."""
 
 
 class Source(Protocol):
     frames: int
     """How many it has delivered, wanted or not."""
 
-    def read(self, wants: Wants) -> Frame | None:
-        """The next frame, or None at the end. Never blocks for long."""
+    def read(self, wants: Wants, *, idle: bool = False) -> Frame | None:
+        """The next frame, or None at the end. Never blocks for long.
+
+        An `idle` reader sees nobody, and can do without most pictures for as long as nothing moves.
+        """
 
     def reconnect(self) -> None:
         """Start afresh, as the picture has frozen."""

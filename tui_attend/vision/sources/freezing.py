@@ -19,25 +19,41 @@ MOVEMENT, MOVING_SHARE = 4.0, 0.06
 """The grey levels by which a cell changes when something moves in it, and more cells than a clock's digits fill."""
 NOISE, CODEC_NOISE = 0.1, 0.8
 """Grey levels of change in a typical cell: the least from a sensor, and the most from a codec refining one picture."""
-PULSE, NOVELTY, MOST_REPEATS = 0.3, 0.75, 2
-"""A key frame that jumps this much is a repeat if it is much nearer some recent picture. A few are chance."""
-RECENT = 12
+NOVELTY = 0.65
+"""A key frame repeats an earlier one if it differs from that by less than this share of its jump from the picture
+before. Fresh noise cannot give under 0.7."""
+KEY_FRAMES, MOST_REPEATS = 4, 1
+"""Among so many of the latest, one repeat may be chance."""
 NOISY_AFTER = 6
 """Pictures in a row that show noise between key frames, after which this camera is expected always to."""
 
 
 class FreezeDetector:
     def __init__(self) -> None:
-        self._recent: deque[Image] = deque(maxlen=RECENT)
+        self._last: Image | None = None
+        self._keys: deque[Image] = deque(maxlen=KEY_FRAMES)
+        self._repeats: deque[bool] = deque(maxlen=KEY_FRAMES)
         self._alive = -math.inf
         self._last_change = 0.0
         self._proven = self._face_moved = self._silent = self._quiet_codec = False
-        self._noisy, self._noisy_at, self._repeats = 0, 0.0, 0
+        self._noisy, self._noisy_at = 0, 0.0
+
+    def key_frame(self, image: Image) -> None:
+        """Takes each key frame that follows other frames.
+
+        At a fixed bit rate a frozen picture coarsens at each and is refined again, which changes it as much as noise
+        would. But it goes round in a cycle.
+        """
+        sample = _sample(image)
+        if self._keys and self._last is not None:
+            nearest = min(_quantile(_change(sample, key), 0.5) for key in self._keys)
+            self._repeats.append(nearest < NOVELTY * _quantile(_change(sample, self._last), 0.5) - NOISE / 2)
+        self._keys.append(sample)
 
     def frozen_since(self, image: Image, at: float, faces: Sequence[Box], *, key: bool) -> float | None:
         """Takes a picture about twice a second. `key` is whether a key frame came since the last."""
-        sample = cv2.resize(image, SAMPLE, interpolation=cv2.INTER_NEAREST)[..., 1].astype(np.float32)
-        change = _change(sample, self._recent[-1]) if self._recent else np.full(GRID[::-1], np.inf)
+        sample = _sample(image)
+        change = np.full(GRID[::-1], np.inf) if self._last is None else _change(sample, self._last)
         typical, moving = _quantile(change, 0.5), (change > MOVEMENT).mean() >= MOVING_SHARE
         across, down = GRID[0] / image.shape[1], GRID[1] / image.shape[0]
         in_faces = [
@@ -49,7 +65,10 @@ class FreezeDetector:
         noise_expected = self._noisy >= NOISY_AFTER and not self._quiet_codec
         # Where noise has stopped, a key frame that differs is only the same picture coded again.
         recoded = key and noise_expected and self._last_change < 2 * NOISE
-        if moving or (not recoded and self._sensor_shows(sample, typical, key=key)):
+        if moving:
+            self._repeats.clear()
+        cycling = sum(self._repeats) > MOST_REPEATS
+        if moving or (not recoded and not cycling and typical >= (NOISE if key else CODEC_NOISE)):
             self._quiet_codec |= self._silent and not self._frozen(at)
             self._alive, self._proven, self._silent = at, False, False
             self._face_moved = moving and max(in_faces, default=0) > MOVEMENT
@@ -60,8 +79,7 @@ class FreezeDetector:
             self._proven |= key or noise_stopped or (face_stopped and at - self._alive >= FROZEN_AFTER)
         if not key and self._noisy < NOISY_AFTER:
             self._noisy = self._noisy + 1 if _quantile(change, 0.25) >= 2 * NOISE else 0
-        self._recent.append(sample)
-        self._last_change = typical
+        self._last, self._last_change = sample, typical
         return self._alive if self._frozen(at) else None
 
     def resume(self, at: float) -> None:
@@ -72,15 +90,9 @@ class FreezeDetector:
     def _frozen(self, at: float) -> bool:
         return at - self._alive >= (FROZEN_AFTER if self._proven else LONGEST_KEY_INTERVAL)
 
-    def _sensor_shows(self, sample: Image, typical: float, *, key: bool) -> bool:
-        if not key:
-            return typical >= CODEC_NOISE
-        if typical < max(PULSE, 1.5 * self._last_change):
-            return typical >= NOISE
-        # At a fixed bit rate a frozen picture coarsens at each key frame and is refined again, in a cycle.
-        repeat = any(_quantile(_change(sample, earlier), 0.5) < NOVELTY * typical for earlier in self._recent)
-        self._repeats = self._repeats + 1 if repeat else 0
-        return self._repeats <= MOST_REPEATS
+
+def _sample(image: Image) -> Image:
+    return cv2.resize(image, SAMPLE, interpolation=cv2.INTER_NEAREST)[..., 1].astype(np.float32)
 
 
 def _change(one: Image, other: Image) -> Image:

@@ -45,6 +45,8 @@ class HealthMonitor:
                 self._last_usable, self._fault = self._last_usable if self._fault else frame.at, None
                 self._freezing.resume(frame.at)
                 self._seen_in_picture = self._seen_in_picture and self.trouble  # one outage, until a good picture
+            if frame.refresh:
+                self._freezing.key_frame(frame.image)
             if self.wants(frame.at) and not self._photos:
                 self._seen_in_picture = self._examine(frame.image, frame.at, faces)
             self._last_picture, self._signal = frame.at, True

@@ -3,7 +3,7 @@
 import re
 import socket
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -13,15 +13,15 @@ from av.container import InputContainer
 from tui_attend.errors import AttendError
 from tui_attend.vision.sources import certificates
 from tui_attend.vision.sources.address import Address
-from tui_attend.vision.sources.decoding import DecodedPicture, Decoder
+from tui_attend.vision.sources.decoding import Decoder, Packet
 from tui_attend.vision.sources.frame import OPEN_TIMEOUT, READ_TIMEOUT, Fault, Refused
 
 QUICK_START = {"analyzeduration": "200000", "fpsprobesize": "0"}
 """FFmpeg would study a stream for 5 s, or until its first key frame."""
 
 
-def network_pictures(address: Address, wanted: Callable[[], bool]) -> Generator[DecodedPicture, None, None]:
-    """Pictures until the camera fails, which raises AttendError. FFmpeg's own errors quote the password."""
+def network_packets(address: Address) -> Generator[Packet, None, None]:
+    """Packets until the camera fails, which raises AttendError. FFmpeg's own errors quote the password."""
     options = QUICK_START | {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
     options |= certificates.tls_options(address)
     try:
@@ -35,12 +35,12 @@ def network_pictures(address: Address, wanted: Callable[[], bool]) -> Generator[
             raise error from None
     else:
         with container:
-            yield from stream_pictures(container, wanted)
+            yield from stream_packets(container)
     raise no_picture(address)
 
 
-def stream_pictures(container: InputContainer, wanted: Callable[[], bool]) -> Iterator[DecodedPicture]:
-    """At least one picture for each packet, until the stream ends or stalls."""
+def stream_packets(container: InputContainer) -> Iterator[Packet]:
+    """The video's packets, until the stream ends or stalls."""
     if not container.streams.video or not container.streams.video[0].codec_context:
         return
     stream = container.streams.video[0]
@@ -51,8 +51,7 @@ def stream_pictures(container: InputContainer, wanted: Callable[[], bool]) -> It
             if time.monotonic() - asked >= READ_TIMEOUT:
                 return
             if packet.size:
-                needed = wanted()
-                yield from list(decoder.decode(packet, wanted=needed)) or [DecodedPicture(None, skipped=not needed)]
+                yield Packet(packet, decoder, decoder.stamp(packet))
             asked = time.monotonic()
 
 

@@ -20,8 +20,13 @@ class CameraBusy(AttendError):
 
 
 @contextmanager
-def open_source(address: Address, *, paced: bool, patient: bool = False, rotation: int = 0) -> Iterator[Source]:
-    """A `patient` caller gets a camera that gives no picture yet, and keeps trying, in place of an error."""
+def open_source(
+    address: Address, *, paced: bool, patient: bool = False, backlog: bool = False, rotation: int = 0
+) -> Iterator[Source]:
+    """A `patient` caller gets a camera that gives no picture yet, and keeps trying, in place of an error.
+
+    With a `backlog`, a camera's frames wait for a slow reader. Without, the reader gets the newest.
+    """
     with ExitStack() as stack:
         if not address.live:
             kind = VideoSource if address.kind == "video" else PhotoSource
@@ -34,7 +39,7 @@ def open_source(address: Address, *, paced: bool, patient: bool = False, rotatio
                 f"The camera {address.label} is busy: tui-attend is already using it.",
                 "Stop that session or enrolment first, in whichever workspace it runs.",
             ) from None
-        camera = stack.enter_context(closing(LiveSource(address)))
+        camera = stack.enter_context(closing(LiveSource(address, backlog=backlog)))
         camera.await_picture(required=not patient)
         yield RotatedSource(camera, rotation)
 

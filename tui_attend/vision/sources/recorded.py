@@ -10,7 +10,8 @@ import av
 from tui_attend.errors import AttendError, UnusablePhoto
 from tui_attend.vision.image_files import PHOTO_SUFFIXES, read_photo
 from tui_attend.vision.sources.decoding import DecodedPicture, Decoder
-from tui_attend.vision.sources.frame import LONGEST_LAG, LONGEST_STEP, Fault, Frame, Trouble, Wants
+from tui_attend.vision.sources.frame import LONGEST_STEP, LONGEST_WAIT, Fault, Frame, Trouble, Wants
+from tui_attend.vision.sources.skipping import StillSkipper
 
 PHOTO_SHOWN_FOR = 0.5
 _USUAL_RATE = 25.0
@@ -26,7 +27,7 @@ class VideoSource:
         self._damage: Trouble | None = None
         self._wants: Wants = lambda _: True
         self._next: DecodedPicture | None = None
-        self._origin, self._ended, self.frames = 0.0, False, 0
+        self._origin, self._ended, self._idle, self.frames = 0.0, False, False, 0
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
             with suppress(av.FFmpegError):
@@ -43,8 +44,8 @@ class VideoSource:
         self._interval = 1 / (rate if 0 < rate <= 1000 else _USUAL_RATE)
         self._length = stream.frames * self._interval or (self._container.duration or 0) / av.time_base
 
-    def read(self, wants: Wants) -> Frame | None:
-        self._wants = wants
+    def read(self, wants: Wants, *, idle: bool = False) -> Frame | None:
+        self._wants, self._idle = wants, idle
         if not self._next:
             before = self._at
             if self._ended or not (following := self._advance()):
@@ -56,18 +57,18 @@ class VideoSource:
                 if mended:
                     self._damage = None
                 return Frame(self._at, key=False, trouble=lost)
-        trouble = self._damage
+        trouble, early = self._damage, 0.0
         if self._paced:
             self._began = self._began or time.monotonic()
             early = self._began + self._at - time.monotonic()
             time.sleep(min(max(early, 0), 0.25))
             if early > 0.25:
                 return Frame(time.monotonic() - self._began, key=False, trouble=trouble)
-            if early < -LONGEST_LAG:
+            if early < -LONGEST_WAIT:
                 trouble = trouble or Trouble(Fault.BEHIND, max(self._at + early, 0))
         picture, self._next = self._next, None
-        image = picture.to_bgr() if picture.to_bgr and wants(self._at) else None
-        return Frame(self._at, image, key=picture.key, trouble=trouble)
+        image = picture.to_bgr() if picture.to_bgr and (picture.refresh or wants(self._at)) else None
+        return Frame(self._at, image, key=picture.key, trouble=trouble, age=max(-early, 0), refresh=picture.refresh)
 
     def _advance(self) -> DecodedPicture | None:
         """Read on past any damage, which spoils the picture until the next key frame. None at the end."""
@@ -86,16 +87,19 @@ class VideoSource:
     def _decode(self) -> Iterator[DecodedPicture]:
         stream = self._container.streams.video[0]
         decoder, bad_reads = Decoder(stream), 0
+        skipper = StillSkipper(decoder)
         while bad_reads < _MOST_BAD_READS:
             try:
                 for packet in self._container.demux(stream):
                     bad_reads, stamp = 0, decoder.stamp(packet)
                     self.frames += packet.size > 0
                     timed = stamp is not None and stamp - self._origin > self._at
-                    yield from decoder.decode(packet, wanted=not timed or self._wants((stamp or 0) - self._origin))
+                    wanted = not timed or self._wants((stamp or 0) - self._origin)
+                    yield from skipper.decode(packet, wanted=wanted, idle=self._idle)
                 return
             except av.FFmpegError:
                 bad_reads += 1
+                yield from skipper.release()
                 yield DecodedPicture(None, damaged=True)
 
     def _missing_end(self) -> Frame | None:
@@ -123,7 +127,7 @@ class PhotoSource:
         self._paced, self._began = paced, 0.0
         self.frames = 0
 
-    def read(self, wants: Wants) -> Frame | None:
+    def read(self, wants: Wants, *, idle: bool = False) -> Frame | None:
         if self._paced and self.frames:
             time.sleep(PHOTO_SHOWN_FOR)
         if self.frames == len(self._photos):

@@ -24,8 +24,8 @@ class RotatedSource:
     def __init__(self, source: Source, degrees: int) -> None:
         self._source, self._degrees, self.frames = source, degrees, source.frames
 
-    def read(self, wants: Wants) -> Frame | None:
-        frame, self.frames = self._source.read(wants), self._source.frames
+    def read(self, wants: Wants, *, idle: bool = False) -> Frame | None:
+        frame, self.frames = self._source.read(wants, idle=idle), self._source.frames
         return frame if not frame or frame.image is None else replace(frame, image=rotated(frame.image, self._degrees))
 
     def reconnect(self) -> None:

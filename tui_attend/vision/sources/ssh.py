@@ -15,9 +15,9 @@ import av
 from tui_attend.errors import AttendError
 from tui_attend.text import printable
 from tui_attend.vision.sources.address import Address, RemoteCamera
-from tui_attend.vision.sources.decoding import DecodedPicture
+from tui_attend.vision.sources.decoding import Packet
 from tui_attend.vision.sources.frame import OPEN_TIMEOUT, READ_TIMEOUT, Fault, Refused
-from tui_attend.vision.sources.network import QUICK_START, stream_pictures
+from tui_attend.vision.sources.network import QUICK_START, stream_packets
 from tui_attend.vision.sources.usb import USB_SIZE
 
 HEARTBEAT, LONGEST_SILENCE = 2, 10
@@ -46,8 +46,8 @@ def ssh_command(camera: RemoteCamera) -> list[str]:
     return ["ssh", "-T", "-a", "-x", *(f"-o{option}" for option in _OPTIONS), *_login(camera), remote]
 
 
-def ssh_pictures(address: Address, camera: RemoteCamera) -> Generator[DecodedPicture, None, None]:
-    """Pictures until the camera fails, which raises AttendError."""
+def ssh_packets(address: Address, camera: RemoteCamera) -> Generator[Packet, None, None]:
+    """Packets until the camera fails, which raises AttendError."""
     with tempfile.TemporaryFile() as complaints:
         try:
             # In a session of its own it has no terminal to prompt on, even for a jump host.
@@ -59,7 +59,7 @@ def ssh_pictures(address: Address, camera: RemoteCamera) -> Generator[DecodedPic
         with ssh:
             try:
                 with suppress(av.FFmpegError), av.open(_Pipe(ssh), "r", "nut", container_options=QUICK_START) as video:
-                    yield from stream_pictures(video, lambda: True)
+                    yield from stream_packets(video)
             finally:
                 _end(ssh)
         complaints.seek(0)
