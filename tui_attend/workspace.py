@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tui_attend.errors import AttendError
 from tui_attend.files import PRIVATE_FOLDER, private_folder
-from tui_attend.register.store import HOW_TO_RESTORE, Register
+from tui_attend.register.store import Register
+from tui_attend.register.tables.database import HOW_TO_RESTORE
 from tui_attend.settings import Settings, load_settings, save_settings
 from tui_attend.text import short_digest
 

@@ -52,7 +52,7 @@ def test_a_share_without_permissions_opens(lab, share, monkeypatch):
 @pytest.mark.parametrize("leaving_mount_point", [False, True])
 def test_an_erasure_is_finished_when_the_share_is_back(lab, share, leaving_mount_point):
     with lab.register() as register:
-        register.labels(["006"])
+        register.assign_labels(["006"])
     share.vanish(leaving_mount_point=leaving_mount_point)
     assert "out of reach" in invoke(lab, "forget", "006", "--yes")
     invoke(lab, "status")

@@ -16,6 +16,7 @@ from tui_attend.errors import AttendError
 from tui_attend.people.names import Student
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.events import Event, Kind
+from tui_attend.service.open_sessions import what_is_unfinished
 
 DAY, NINE, HOUR = date(2026, 1, 5), datetime(2026, 1, 5, 9).timestamp(), 3600
 PUPILS = [Student(id, name) for id, name in zip("abcdef", ["Ann", "Ben", "Cy", "Di", "Ed", "=Flo"], strict=True)]
@@ -177,6 +178,7 @@ def test_a_dead_camera_asks_the_teacher_to_take_the_register(workspace, reason, 
 
 _WHO, _WHEN = st.sampled_from("abc"), st.sampled_from([NINE + 5, NINE + 50, NINE + 900])
 _EVENTS = st.one_of(
+    st.just(Event(Kind.TIMETABLED, NINE + 1000)),  # so that the last sighting is of someone on the way out
     st.builds(Event, st.just(Kind.SEEN), _WHEN, _WHO, detail=st.just({"decided": NINE})),
     st.builds(Event, st.just(Kind.MARKED), _WHEN, _WHO, detail=st.just({"status": "absent"})),
     st.builds(Event, st.just(Kind.DOUBT), _WHEN, detail=st.just({"candidates": [["a", 0.4], ["b", 0.4]]})),
@@ -187,7 +189,10 @@ _EVENTS = st.one_of(
 
 @settings(max_examples=60)
 @given(st.lists(_EVENTS, max_size=7))
-def test_one_line_read_alone_is_the_line_in_the_roll(workspace, events):
+def test_lines_read_alone_are_the_lines_in_the_roll(workspace, events):
     session = past_session(workspace, NINE, {}, students=PUPILS[:3], events=events)
     with workspace.register() as register:
-        assert tuple(register.line(session, person) for person in "abc") == register.roll(session).lines
+        roll, missing = register.roll(session), register.roll_of_the_missing(session)
+        assert tuple(register.line(session, person) for person in "abc") == roll.lines
+    assert set(missing.lines) <= set(roll.lines)
+    assert what_is_unfinished(missing) == what_is_unfinished(roll)

@@ -77,8 +77,8 @@ def test_a_long_list_is_cut_and_only_changed_sessions_are_read_again(lab, monkey
     tasks = list_tasks(lab)
     assert len(tasks) == SESSIONS_LISTED
     assert tasks[-1].about.endswith("Also 3 earlier sessions.")
-    read, roll = [], Register.roll
-    monkeypatch.setattr(Register, "roll", lambda self, session: read.append(session) or roll(self, session))
+    read, roll = [], Register.roll_of_the_missing
+    monkeypatch.setattr(Register, "roll_of_the_missing", lambda self, one: read.append(one) or roll(self, one))
     newest = dead_camera(lab, START + 99 * 86_400)
     assert list_tasks(lab)[0].session == newest
     assert read == [newest]

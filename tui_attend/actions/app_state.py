@@ -13,7 +13,8 @@ from tui_attend.people.rosters.folder import Rosters, archived_rosters
 from tui_attend.register.events import Consent
 from tui_attend.register.records import DETAILS_SAVED, ClassRecord, PersonRecord
 from tui_attend.register.roll import Roll
-from tui_attend.register.store import Register, Revision
+from tui_attend.register.store import Register
+from tui_attend.register.tables.database import Revision
 from tui_attend.reports.disputes import Dispute, open_disputes
 from tui_attend.rooms import list_cameras
 from tui_attend.service.housekeeping import tidy_up

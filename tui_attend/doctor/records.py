@@ -11,7 +11,7 @@ from tui_attend.people.folders import HOW_TO_FILE_LOOSE, LOOSE, loose_files
 from tui_attend.people.privacy_log import LOSS, damage_error, salvage_log
 from tui_attend.people.withdrawals import unfinished_erasures
 from tui_attend.privacy.leavers import leavers
-from tui_attend.register.store import HOW_TO_RESTORE
+from tui_attend.register.tables.database import HOW_TO_RESTORE
 from tui_attend.reports.often_missed import RECENT_WEEKS, often_missed
 from tui_attend.service.status import serving
 from tui_attend.service.systemd import unit_path

@@ -45,7 +45,7 @@ def open_sessions(workspace: Workspace) -> dict[Unfinished, dict[int, int]]:
         if newest == held["newest"][0]:
             return found
         for number in register.sessions_changed_since(held["newest"][0]):
-            counts = what_is_unfinished(register.roll(register.session(number)))
+            counts = what_is_unfinished(register.roll_of_the_missing(register.session(number)))
             for why, sessions in found.items():
                 sessions.pop(number, None)
                 if why in counts:

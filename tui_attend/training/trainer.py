@@ -65,7 +65,8 @@ class _FolderScan:
         found = FaceFolders({folder: person for folder, person in known.items() if person in current}, problems)
         owners = {f: person for f, person in known.items() if directory.may_match(person) and person not in erased}
         with workspace.register() as register:
-            labels = register.labels(owners.values())
+            register.assign_labels(owners.values())
+            labels = register.labels()
         return cls(directory.rosters, found, directory.barred, owners, labels, out_of_reach)
 
 

@@ -1,0 +1,1 @@
+"""The register's SQL, a file for each job. `store.Register` puts them together."""
