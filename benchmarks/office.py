@@ -12,8 +12,12 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from time import perf_counter
 
+from benchmarks.app import cpu_seconds, rest
+from benchmarks.product import COMMAND
 from benchmarks.term import RUNS, measure
+from tests.terminal import Terminal
 from tui_attend.people.rosters.sync import sync_rosters
 from tui_attend.register.events import Event, Kind
 from tui_attend.reports.publishing import write_day
@@ -23,12 +27,12 @@ STUDENTS, CLASSES, ROOMS, LESSONS_A_DAY, WEEKS = 1000, 60, 12, 80, 39
 WEEK = 7 * 86_400
 
 
-def fill(workspace: Workspace) -> None:
+def fill(workspace: Workspace, scale: int) -> None:
     workspace.create("lbph")
     chance = random.Random(1)
-    ids = [f"{number:06}" for number in range(1, STUDENTS + 1)]
+    ids = [f"{number:06}" for number in range(1, STUDENTS * scale + 1)]
     names = {id: f"Student {chance.randbytes(5).hex()}" for id in ids}
-    half = CLASSES // 2
+    half, lessons, rooms = CLASSES * scale // 2, LESSONS_A_DAY * scale, ROOMS * scale
     halves = ids, chance.sample(ids, len(ids))
     classes = {
         f"{subject} {n + 1}": each[n::half] for subject, each in zip("AB", halves, strict=True) for n in range(half)
@@ -37,10 +41,10 @@ def fill(workspace: Workspace) -> None:
         rows = "".join(f"{id},{names[id]},T{int(id) // 28}\n" for id in members)
         (workspace.rosters / f"{name}.csv").write_text(f"id,name,tutor group\n{rows}")
     sync_rosters(workspace)
-    order, lessons = list(classes), LESSONS_A_DAY
+    order = list(classes)
     with workspace.register() as register, register.transaction():
         for number in range(5 * lessons):
-            name, (period, room) = order[number % len(order)], divmod(number % lessons, ROOMS)
+            name, (period, room) = order[number % len(order)], divmod(number % lessons, rooms)
             day = date.today() - timedelta(4 - number // lessons)
             starts = datetime.combine(day, time(8 + period)).timestamp()
             seats = {id: names[id] for id in classes[name]}
@@ -57,7 +61,7 @@ def fill(workspace: Workspace) -> None:
     timetable = (
         f"{order[number % len(order)]}: {date.today():%a} {8 + period:02}:00-{8 + period:02}:50 in Room {room + 1}\n"
         for number in range(4 * lessons, 5 * lessons)
-        for period, room in [divmod(number % lessons, ROOMS)]
+        for period, room in [divmod(number % lessons, rooms)]
     )
     workspace.timetable_file.write_text("".join(timetable))
 
@@ -78,36 +82,37 @@ def repeat_the_week(workspace: Workspace, sessions: int) -> None:
                 db.execute(f"INSERT INTO {insert}", values)
 
 
-def widen(workspace: Workspace, scale: int, weeks: int) -> None:
-    """Add copies of the school with its latest `weeks` of marks. They have no roster files, timetable or workbooks."""
-    with closing(sqlite3.connect(workspace.register_file)) as db, db:
-        for copy in range(1, scale):
-            values = {"tag": f"-{copy}", "on": copy * 10**6, "last": weeks * 5 * LESSONS_A_DAY}
-            for insert in (
-                "students SELECT id || :tag, identity || :tag, name, former_names, left_on, tutor_group || :tag, email"
-                " FROM students WHERE id NOT LIKE '%-%'",
-                "classes (number, name) SELECT number + :on, name || :tag FROM classes WHERE name NOT LIKE '%-%'",
-                "sessions SELECT number + :on, class + :on, day, starts, opens, late_after, source, engine,"
-                " room || :tag FROM sessions WHERE number <= :last",
-                "seats SELECT session + :on, person || :tag, name FROM seats WHERE session <= :last",
-                "events SELECT NULL, session + :on, kind, at, person || :tag, author, reason, detail FROM events"
-                " WHERE session <= :last",
-            ):
-                db.execute(f"INSERT INTO {insert}", values)
+def time_the_app(workspace: Workspace) -> None:
+    """Time two keys on a real terminal, once the app's work at start-up is over."""
+    with Terminal(COMMAND, "-w", workspace.root) as terminal:
+        terminal.sees("To do", timeout=600)
+        used = -1.0
+        while (now := cpu_seconds(terminal.process.pid)) - used > 0.3:
+            used = now
+            rest(terminal, 2)
+        for label, key, text in (("app: Day", "8", "not in"), ("app: a student", "\r", "Runs of absence")):
+            used, began = cpu_seconds(terminal.process.pid), perf_counter()
+            terminal.type(key)
+            terminal.sees(text)
+            print(
+                f"{label:26}{cpu_seconds(terminal.process.pid) - used:7.2f} s CPU{perf_counter() - began:7.2f} s wall"
+            )
 
 
-def main(scale: int, weeks: int, keep: Path | None) -> None:
+def main(scale: int, keep: Path | None) -> None:
     print(f"{STUDENTS * scale} students; the median of {RUNS} runs")
     workspace = Workspace(keep or Path(tempfile.mkdtemp()))
     try:
         if not workspace.exists():
             with ProcessPoolExecutor(1) as elsewhere:  # a command would inherit this process's peak memory
-                elsewhere.submit(fill, workspace).result()
-                elsewhere.submit(widen, workspace, scale, weeks).result()
-        for words in ("day --json", "day", "student 000001 --json", "student 000001", "room list"):
+                elsewhere.submit(fill, workspace, scale).result()
+        (workspace.cache / "open-sessions.json").unlink(missing_ok=True)
+        measure("status, the first time", workspace, "status", times=1)
+        for words in ("room list", "status", "day --json", "day", "student 000001 --json", "student 000001"):
             measure(words, workspace, *words.split())
-        for words in ("day --workbook", "school --group T1", "school"):
+        for words in ("day --workbook", "school --group T1", "school")[: 3 if scale == 1 else 2]:
             measure(words, workspace, *words.split(), times=1)
+        time_the_app(workspace)
     finally:
         if not keep:
             shutil.rmtree(workspace.root)
@@ -116,6 +121,5 @@ def main(scale: int, weeks: int, keep: Path | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scale", type=int, nargs="?", default=1, help="How many times the school.")
-    parser.add_argument("--weeks", type=int, default=WEEKS, help="Of marks in each copy of the school.")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="Build the school here, or use the one that is.")
     main(**vars(parser.parse_args()))

@@ -34,23 +34,21 @@ _SPELLINGS = (
     rf"{_DAY}{_YEAR}?",
 )
 _DATE = rf"(?:{_WEEKDAY})?(?:{'|'.join(_SPELLINGS)})"
-DATES = re.compile(rf"(?:from )?({_DATE})(?:{TO}({_DATE}))?", re.I)
+# These patterns take long to compile, which is left to whoever uses them.
+DATES = rf"(?i)(?:from )?({_DATE})(?:{TO}({_DATE}))?"
 _FROM, _UNTIL = r"(?:from|since|start(?:s|ing)?|begin(?:s|ning)?)(?: on)? ", r"(?:until|till|to|end(?:s|ing)?)(?: on)? "
 _ONWARDS = r"(?: (?:onwards?|on$)| ?(?:[-–—]|\.\.+)$)"
-SPAN = re.compile(
-    rf"(?:(?P<from>{_FROM})|(?P<until>{_UNTIL}))?(?P<dates>{_DATE}(?P<last>,?{TO}{_DATE})?)(?P<on>{_ONWARDS})?", re.I
-)
+SPAN = rf"(?i)(?:(?P<from>{_FROM})|(?P<until>{_UNTIL}))?(?P<dates>{_DATE}(?P<last>,?{TO}{_DATE})?)(?P<on>{_ONWARDS})?"
 _CLEAR_DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?(?:\.\d\d?\.|-\d\d?-)\d{4}|\d\d?/\d\d?/(?:\d\d){1,2}"
     rf"|(?:{_DAY}[ -]*(?:of )?{_MONTH}|{_MONTH} *{_DAY})(?:[ ,-]+20\d\d)?)(?![\d:])"
 )
-SPAN_IN_TEXT = re.compile(
-    rf"(?<![\w:./-])(?:(?:{_FROM}|{_UNTIL})(?:{_WEEKDAY})?)?(?:{_DAY}{TO}(?={_DAY} *{_MONTH}))?{_CLEAR_DATE}"
-    rf"(?:,?{TO}(?:{_WEEKDAY})?(?:{_CLEAR_DATE}|{_DAY}{_YEAR}))?(?: onwards?)?",
-    re.I,
+SPAN_IN_TEXT = (
+    rf"(?i)(?<![\w:./-])(?:(?:{_FROM}|{_UNTIL})(?:{_WEEKDAY})?)?(?:{_DAY}{TO}(?={_DAY} *{_MONTH}))?{_CLEAR_DATE}"
+    rf"(?:,?{TO}(?:{_WEEKDAY})?(?:{_CLEAR_DATE}|{_DAY}{_YEAR}))?(?: onwards?)?"
 )
 """Finds dates among other words, in only those spellings that cannot be taken for times such as 9-10."""
-ANOTHER_DATE = re.compile(rf"{_DAY}[ -]*{_MONTH}|\b{_MONTH} *{_DAY}|\d[-/.]\d\d?[-/.]\d|^\d\d?$|^{TO}", re.I)
+ANOTHER_DATE = rf"(?i){_DAY}[ -]*{_MONTH}|\b{_MONTH} *{_DAY}|\d[-/.]\d\d?[-/.]\d|^\d\d?$|^{TO}"
 _LAST_YEAR_TAKEN = 9000
 """Leaves room to count on from any date."""
 _HOW_TO_DATE = "Write dates as 2027-01-04 or 4 Jan 2027."
@@ -83,7 +81,7 @@ ALWAYS = DateSpan()
 
 def parse_span(typed: str) -> DateSpan:
     """Read one day, a first and a last, or a span with an open end such as “from 4 Jan 2027”."""
-    found = SPAN.fullmatch(" ".join(typed.split()))
+    found = re.fullmatch(SPAN, " ".join(typed.split()))
     first, last = parse_dates(found["dates"].replace(", until", " until") if found else typed)
     if last.year > _LAST_YEAR_TAKEN:
         raise AttendError(f"{last} is too far ahead.", f"For no end, write “from {first}”.")
@@ -105,7 +103,7 @@ def parse_dates(typed: str, by: date = date.max) -> tuple[date, date]:
     Of two readings, one that is over `by` that day wins.
     """
     typed = " ".join(typed.split())
-    if not (found := DATES.fullmatch(typed)):
+    if not (found := re.fullmatch(DATES, typed)):
         raise AttendError(f"“{typed}” is not a date, or two with “to” between them.", _HOW_TO_DATE)
     ends = [found[1], found[2] or found[1]]
     if re.search(r"\d\. ?(?:1[3-9]|[23]\d)\. ?\d", typed):  # dots put the day first, unless that cannot be

@@ -1,9 +1,9 @@
 """The workspace's TOML settings. Each field below is one setting, with its help and its rule."""
 
-import difflib
 import shlex
 import tomllib
 from dataclasses import Field, dataclass, field, fields, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -88,9 +88,13 @@ DESTINATIONS = ("mail_server", "mail_from", "office_email", "admin_email", "aler
 FIELDS: dict[str, Field[Any]] = {setting.name: setting for setting in fields(Settings)}
 
 
+_loads = lru_cache(maxsize=4)(tomllib.loads)
+"""The file is read afresh at each use, but parsed only when its text has changed."""
+
+
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        return dict(_loads(path.read_text("utf-8-sig")))
     except FileNotFoundError:
         raise AttendError(f"{path} is gone.", "Put it back, or restore a backup.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -136,7 +140,9 @@ def parse_setting(name: str, typed: str) -> object:
 
 def _field(name: str) -> Field[Any]:
     if name not in FIELDS:
-        close = difflib.get_close_matches(name.lower(), FIELDS, n=1)
+        from difflib import get_close_matches
+
+        close = get_close_matches(name.lower(), FIELDS, n=1)
         remedy = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(FIELDS)}."
         raise AttendError(f"There is no setting called {name}.", remedy)
     return FIELDS[name]

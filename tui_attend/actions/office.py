@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tui_attend.errors import AttendError
 from tui_attend.reports.office_folder import office_index, write_for_office
@@ -14,15 +15,18 @@ from tui_attend.reports.school_totals import SchoolTotals, read_school_totals, t
 from tui_attend.reports.student import StudentReport, read_student
 from tui_attend.reports.whereabouts import read_school_day
 from tui_attend.text import find_caseless, short_digest
-from tui_attend.timetable.calendar import Slot
-from tui_attend.timetable.file import load_timetable
 from tui_attend.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tui_attend.timetable.calendar import Slot
 
 __all__ = ["read_school_day", "read_school_totals", "tutor_groups", "write_school_day"]
 
 
-def lessons_not_started(workspace: Workspace, day: date) -> list[Slot]:
+def lessons_not_started(workspace: Workspace, day: date) -> "list[Slot]":
     """Today's lessons whose bell has gone with no session, as when `serve` is not running. It records them later."""
+    from tui_attend.timetable.file import load_timetable  # `student` need not wait for it
+
     now, slots = time.time(), []
     if day == date.fromtimestamp(now):
         with suppress(AttendError):  # the Timetable view and `doctor` tell of it

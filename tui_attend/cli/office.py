@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import date
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,8 +16,10 @@ from tui_attend.cli.reports import date_range, take_in_edits
 from tui_attend.reports.attendance import Mark
 from tui_attend.reports.whereabouts import ARRIVALS_ONLY, NOT_CONFIRMED, SchoolDay
 from tui_attend.text import format_time, pluralise
-from tui_attend.timetable.calendar import Slot
 from tui_attend.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tui_attend.timetable.calendar import Slot
 
 workbook_option = click.option("--workbook", is_flag=True, help="Write it as a workbook, and print the path.")
 
@@ -122,7 +125,7 @@ def _print_marks(marks: Iterable[Mark]) -> None:
     click.echo("[" + ",\n ".join(map(json.dumps, rows)) + "]")  # a mark to a line: indenting is several times slower
 
 
-def _print_day(school: SchoolDay, not_started: list[Slot]) -> None:
+def _print_day(school: SchoolDay, not_started: "list[Slot]") -> None:
     output.echo(f"{school.day:%A} {school.day}: {school.totals() or 'no register has been taken'}")
     if school.to_follow_up:
         output.echo("")

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from statistics import mean
 
 from tui_attend.register.events import Status
 from tui_attend.register.records import PersonRecord
@@ -63,7 +62,7 @@ class StudentReport:
         """How often they came late, and how often they left early, as a sentence."""
         told = f"Late {pluralise(self.total.late, 'time')}" if self.total.late else "Never late"
         if minutes := [mark.minutes_late for mark in self.marks if mark.minutes_late is not None]:
-            told += f", by {mean(minutes):.0f} min on average"
+            told += f", by {sum(minutes) / len(minutes):.0f} min on average"
         if left := sum(mark.line.left is not None for mark in self.marks):
             told += f"; left early {pluralise(left, 'time')}"
         return f"{told}."

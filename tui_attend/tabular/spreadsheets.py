@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -45,6 +45,9 @@ def csv_rows(text: str, delimiter: str = ",") -> Iterator[list[str]]:
 
 
 def decoded(content: bytes, encoding: str = "") -> str:
+    if not encoding and b"\0" not in content and b"\x1b" not in content:  # UTF-16 and ISO-2022 may pass for UTF-8
+        with suppress(UnicodeError):
+            return content.decode("utf-8-sig")
     from chardet import EncodingEra, detect
 
     era = EncodingEra.MODERN_WEB  # among DOS code pages, a short list with two accents may look like anything

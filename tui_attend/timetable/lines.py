@@ -83,7 +83,7 @@ def parse_line(line: str) -> Entry | None:
             return parse_lesson(key, value)
         except AttendError:
             raise as_dates from None
-    if SPAN_IN_TEXT.search(value) and not TIMES.search(SPAN_IN_TEXT.sub(" ", value)):
+    if re.search(SPAN_IN_TEXT, value) and not TIMES.search(re.sub(SPAN_IN_TEXT, " ", value)):
         raise AttendError(
             f"“{key}” has dates but no times.", "Give a lesson its times. Start other dates with Term: or Holiday:."
         )
@@ -127,7 +127,7 @@ def parse_lesson(class_name: str, when: str) -> Lesson:
     skipped, when = _take_skipped(when)
     every, when = _take(_EVERY, when)
     span, when = _take(SPAN_IN_TEXT, when)
-    if SPAN_IN_TEXT.search(when):
+    if re.search(SPAN_IN_TEXT, when):
         raise AttendError("It has more than one date.", "Give each a line, or write 4 Jan to 26 Mar 2027.")
     week, week_numbers, when = _take_weeks(when)
     times = [found[0] for found in TIMES.finditer(when)]
@@ -156,17 +156,17 @@ def parse_lesson(class_name: str, when: str) -> Lesson:
 
 def parse_cancellation(class_name: str, typed: str) -> Cancellation:
     """Read the dates, and perhaps a lesson's start and a reason: “11 Jan 2027 9:00, trip”."""
-    found = SPAN_IN_TEXT.search(typed := tidy(typed))
+    found = re.search(SPAN_IN_TEXT, typed := tidy(typed))
     if not found:
         raise AttendError(f"“{typed}” has no date.", "Write the day and perhaps the start, as in 11 Jan 2027 09:00.")
     dates, rest = parse_span(found[0]), typed[found.end() :].strip(" ,;")
     if (days := parse_days(typed[: found.start()])) and days != {dates.first.weekday()}:
         raise AttendError(f"{dates.first} is a {dates.first:%A}.", "Check the day and the date.")
     starts = None
-    if not SPAN_IN_TEXT.search(rest) and (start := _START.match(rest)):
+    if not re.search(SPAN_IN_TEXT, rest) and (start := _START.match(rest)):
         starts = parse_times(start[1])[0] if TIMES.fullmatch(start[1]) else parse_time(start[1])
         rest = rest[start.end() :]
-    if ANOTHER_DATE.search(reason := _unwrapped(rest)) or re.search(r"\d:\d\d", reason):
+    if re.search(ANOTHER_DATE, reason := _unwrapped(rest)) or re.search(r"\d:\d\d", reason):
         raise AttendError(f"“{typed}” has more than one date or time.", "Give each its own line.")
     return Cancellation(checked_class_name(class_name), dates, starts, reason)
 
@@ -207,12 +207,12 @@ def parse_named_week(name: str, typed: str) -> NamedWeek:
 def parse_period(kind: PeriodKind, typed: str) -> Period:
     """Read the dates, and perhaps a holiday's hours and a name: “26 Mar 2027 from 12:30, end of term”."""
     typed, hours = tidy(typed), ALL_DAY
-    if kind == "holiday" and (day := SPAN_IN_TEXT.search(typed)):
+    if kind == "holiday" and (day := re.search(SPAN_IN_TEXT, typed)):
         hours, rest = _take_hours(typed[day.end() :])
         typed = (typed[: day.end()] + rest).rstrip()
-    span = found[0] if (found := SPAN.match(typed)) else typed
+    span = found[0] if (found := re.match(SPAN, typed)) else typed
     name = _unwrapped(typed[len(span) :])
-    if ANOTHER_DATE.search(name) or re.match(r"[-/.\w]", typed[len(span) :]):
+    if re.search(ANOTHER_DATE, name) or re.match(r"[-/.\w]", typed[len(span) :]):
         raise AttendError(f"“{typed}” is not one span of days.", "Give each its own line, as 2027-02-15 to 2027-02-19.")
     dates = parse_span(span)
     if kind == "term" and dates.first == dates.last:
@@ -227,9 +227,9 @@ def _parse_move(class_name: str, typed: str) -> Cancellation:
     return replace(parse_cancellation(class_name, old), reason="", moved_to=moved_to)
 
 
-def _take(pattern: re.Pattern[str], text: str) -> tuple[re.Match[str] | None, str]:
+def _take(pattern: re.Pattern[str] | str, text: str) -> tuple[re.Match[str] | None, str]:
     """Return the first match, and the text without it."""
-    found = pattern.search(text)
+    found = re.search(pattern, text)
     return found, f"{text[: found.start()]} {text[found.end() :]}" if found else text
 
 
@@ -254,15 +254,15 @@ def _take_skipped(text: str) -> tuple[tuple[DateSpan, ...], str]:
     found, rest = _take(_EXCEPT, text)
     if not found:
         return (), text
-    spans = tuple(parse_span(span[0]) for span in SPAN_IN_TEXT.finditer(found[1]))
-    if not spans or re.sub(r"[ ,;&)]|\band\b|\bon\b", "", SPAN_IN_TEXT.sub("", found[1])):
+    spans = tuple(parse_span(span[0]) for span in re.finditer(SPAN_IN_TEXT, found[1]))
+    if not spans or re.sub(r"[ ,;&)]|\band\b|\bon\b", "", re.sub(SPAN_IN_TEXT, "", found[1])):
         raise AttendError(f"“{found[0]}” is not a list of dates.", "Put it last: except 15 Feb 2027, 1 Mar 2027.")
     return spans, rest
 
 
 def _take_hours(text: str) -> tuple[tuple[time, time], str]:
     """Return the hours that a holiday takes. Beside “half day”, a morning could as well be the half that is taught."""
-    if SPAN_IN_TEXT.search(text):
+    if re.search(SPAN_IN_TEXT, text):
         return ALL_DAY, text
     half_day = _HALF_DAY.search(text)
     if (found := TIMES.search(text)) and re.search(r"\d[:.]\d|[ap]\.?m", found[0], re.I):

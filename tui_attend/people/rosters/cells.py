@@ -46,7 +46,7 @@ def reply_in(text: str) -> Reply:
         return Reply.NOTHING
     if listed & {"yes", "no"}:
         return Reply.NO if "no" in listed else Reply.YES
-    if not text.isdigit() and DATES.fullmatch(_without_time(text)):
+    if not text.isdigit() and re.fullmatch(DATES, _without_time(text)):
         return Reply.DAY
     kinds = set(kinds_in(text)) - {"filler", "face"}
     agreeing = kinds & {"consent", "allowed"}
