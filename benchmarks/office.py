@@ -14,7 +14,6 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from time import perf_counter
 
-from benchmarks.app import cpu_seconds, rest
 from benchmarks.product import COMMAND
 from benchmarks.term import RUNS, measure
 from tests.terminal import Terminal
@@ -84,6 +83,8 @@ def repeat_the_week(workspace: Workspace, sessions: int) -> None:
 
 def time_the_app(workspace: Workspace) -> None:
     """Time two keys on a real terminal, once the app's work at start-up is over."""
+    from benchmarks.app import cpu_seconds, rest  # last, since commands would inherit its libraries' memory
+
     with Terminal(COMMAND, "-w", workspace.root) as terminal:
         terminal.sees("To do", timeout=600)
         used = -1.0
@@ -94,9 +95,8 @@ def time_the_app(workspace: Workspace) -> None:
             used, began = cpu_seconds(terminal.process.pid), perf_counter()
             terminal.type(key)
             terminal.sees(text)
-            print(
-                f"{label:26}{cpu_seconds(terminal.process.pid) - used:7.2f} s CPU{perf_counter() - began:7.2f} s wall"
-            )
+            cpu, wall = cpu_seconds(terminal.process.pid) - used, perf_counter() - began
+            print(f"{label:26}{cpu:7.2f} s CPU{wall:7.2f} s wall")
 
 
 def main(scale: int, keep: Path | None) -> None:

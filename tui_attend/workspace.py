@@ -79,7 +79,7 @@ class Workspace:
     reports_lock = _Path(".tui-attend/reports.lock")
     erasing_lock = _Path(".tui-attend/erasing.lock")
     outbox_file = _Path(".tui-attend/outbox.sqlite3")
-    """Mail and alerts that wait, and what was sent. A restore leaves it alone."""
+    """Mail and alerts that wait, and what was sent. A restore never takes anything out of it."""
     outbox_lock = _Path(".tui-attend/outbox.lock")
     workbook_state = _Path(".tui-attend/workbooks")
 

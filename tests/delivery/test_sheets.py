@@ -138,6 +138,31 @@ def test_a_year_that_is_restored_onto_a_new_pc_is_not_sent(classes, host, tmp_pa
     assert send(new, host) == []
 
 
+@pytest.mark.parametrize("mail_is_set_up_first", [False, True])
+def test_a_new_pc_sends_what_the_old_one_had_not_and_nothing_else(school, host, tmp_path, mail_is_set_up_first):
+    lesson(school, "art")
+    assert send(school, host) == [ART]
+    lesson(school, "maths")
+    host.stop()
+    deliver(school, time.time())
+    lesson(school, "art", NINE - 86_400)  # not even queued
+    backup = invoke(school, "backup", tmp_path / "backup.zip").strip()
+    host.start()
+    invoke(school, "mail", "send")  # the old PC's last act, of which the new one cannot know
+    last, host.messages = host.messages, []
+
+    (new := Workspace(tmp_path / "new")).create("lbph")
+    steps = [[("restore", backup)], [("settings", "mail_server", host.url), ("settings", "mail_from", ART)]]
+    told = [invoke(new, *words) for step in steps[:: -1 if mail_is_set_up_first else 1] for words in step]
+    assert "1 message waits to be sent." in "".join(told)
+    invoke(new, "mail", "send")
+    assert host.messages[0]["Message-ID"] == last[0]["Message-ID"]
+    assert host.take() == [(message["To"], message["Subject"]) for message in last]
+    assert [message["To"] for message in last] == [MATHS, ART]
+    invoke(new, "restore", backup)
+    assert send(new, host) == []
+
+
 def test_a_bad_address_holds_up_nobody_and_can_be_put_right(school, host):
     host.refused.add(ART)
     lesson(school, "art")

@@ -24,9 +24,11 @@ from tui_attend.backup.redaction import redact_register, redact_settings, redact
 from tui_attend.errors import AttendError
 from tui_attend.failures import Job, noting_failure, set_failures
 from tui_attend.files import locked, private_folder, replacing, scratch_folder
+from tui_attend.outbox import IN_BACKUP, export_outbox
 from tui_attend.people.directory import read_directory
 from tui_attend.people.folders import list_files
 from tui_attend.progress import Progress
+from tui_attend.register.store import Register
 from tui_attend.workspace import Workspace
 
 MANIFEST, FORMAT = "backup.json", 2
@@ -90,8 +92,7 @@ def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damage
         if damaged:
             files |= {part.name: part for part in workspace.root.glob(f"{workspace.register_file.name}*")}
         else:
-            with workspace.register() as register:
-                register.copy_to(snapshot := Path(scratch) / "register")
+            _copy_register(workspace, snapshot := Path(scratch) / "register")
             files[workspace.register_file.name] = snapshot
         if key:
             private = _write_public(workspace, archive, files, None if damaged else snapshot)
@@ -120,6 +121,16 @@ def write_backup(workspace: Workspace, path: Path, progress: Progress, *, damage
     key_is_new = all(other.public_key != copy.public_key for other in known_copies(workspace).values())
     note_copy(workspace, path, copy)
     return Backup(path, has_photos, str(key or ""), key_is_new)
+
+
+def _copy_register(workspace: Workspace, path: Path) -> None:
+    """Copy the register, with the outbox in it, so that a new PC neither repeats nor loses a message."""
+    outbox = export_outbox(workspace)  # first, so that it has seen no event that the copy lacks
+    with workspace.register() as register:
+        register.copy_to(path)
+    if outbox:
+        with Register(path) as copy:
+            copy.set_fact(IN_BACKUP, outbox)
 
 
 def single_files(workspace: Workspace) -> list[Path]:

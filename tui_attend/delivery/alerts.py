@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from tui_attend.delivery.outbox import Audience, Outbox
 from tui_attend.delivery.smtp import compose
 from tui_attend.errors import AttendError
 from tui_attend.failures import Job, failures, set_failures
+from tui_attend.outbox import Audience, Outbox
 from tui_attend.register.events import Session
 from tui_attend.register.roll import Roll, State
 from tui_attend.rooms import OWN_CAMERA

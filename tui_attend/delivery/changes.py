@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from tui_attend.delivery.outbox import Outbox
+from tui_attend.outbox import RESTORED, Outbox
 from tui_attend.register.events import Session
 from tui_attend.register.store import Register
 from tui_attend.reports.index import fingerprint
@@ -13,13 +13,19 @@ LOOK_BACK = timedelta(14)
 
 def begin_watching(outbox: Outbox, register: Register, today: date) -> None:
     """Note where the register stands, unless that is known. Today's lessons are the first to be told of."""
-    if not outbox.fact("began"):
+    is_stale = False
+    if outbox.fact(RESTORED) and outbox.fact("began"):
+        is_stale = date.fromisoformat(outbox.fact("seen")[0]) < today - LOOK_BACK
+    outbox.set_fact(RESTORED, None)
+    if is_stale or not outbox.fact("began"):
         outbox.set_fact("began", [today.isoformat(), register.newest_session()])
         outbox.set_fact("seen", [today.isoformat(), _place(register, register.revision().events)])
 
 
 def stop_watching(outbox: Outbox) -> None:
-    outbox.set_fact("began", None)
+    """A new PC has not switched delivery off: it only waits for its settings, which no restore brings."""
+    if not outbox.fact(RESTORED):
+        outbox.set_fact("began", None)
 
 
 def take_changes(outbox: Outbox, register: Register, today: date) -> list[Session]:

@@ -10,10 +10,10 @@ from tui_attend.delivery import sheets
 from tui_attend.delivery.alerts import Alert, Alerter, AlertKind
 from tui_attend.delivery.changes import begin_watching, stop_watching, take_changes
 from tui_attend.delivery.hook import run_hook
-from tui_attend.delivery.outbox import Audience, Outbox, Queued, open_outbox
 from tui_attend.delivery.smtp import MessageRefused, connect
 from tui_attend.errors import AttendError
 from tui_attend.failures import Job, set_failures
+from tui_attend.outbox import Audience, Outbox, Queued, open_outbox
 from tui_attend.settings import Settings
 from tui_attend.text import pluralise
 from tui_attend.workspace import Workspace

@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from functools import partial
 
-from tui_attend.delivery.outbox import Audience, Outbox
 from tui_attend.delivery.smtp import compose
 from tui_attend.errors import AttendError
+from tui_attend.outbox import Audience, Outbox
 from tui_attend.register.events import Status
 from tui_attend.register.roll import Roll, State
 from tui_attend.register.store import Register

@@ -37,6 +37,7 @@ from tui_attend.reports.class_folders import reclaim_folders
 from tui_attend.reports.publishing import Postponed, write_day
 from tui_attend.restore.carry_over import carry_over
 from tui_attend.restore.destinations import keep_destinations
+from tui_attend.restore.mail import take_outbox, take_over_outbox
 from tui_attend.rooms import read_rooms, save_rooms
 from tui_attend.settings import save_settings
 from tui_attend.text import pluralise
@@ -126,6 +127,7 @@ def restore(
         opted_out = carry_over(workspace if sound else None, staged, later)
         _carry_safeguards(workspace, staged)
         warnings += keep_destinations(workspace, staged, sound=sound)
+        outbox = take_outbox(workspace if sound else None, staged, has_own=workspace.outbox_file.exists())
         gone, changed_days = _differences(workspace, staged) if sound else (0, set())
 
         replaced = None
@@ -137,6 +139,7 @@ def restore(
         _merge_logs(workspace, staged, {path.absolute(): backup})
         if opener:
             keep_key(workspace, opener)
+        warnings += take_over_outbox(workspace, outbox) if outbox else []
         _swap_in(workspace, staged, sound=sound, photos=not no_photos)
     reclaim_folders(workspace)
     for class_name, day in sorted(changed_days):

@@ -1,11 +1,13 @@
 """What waits to be sent, and what was sent. It lies outside the register, so a restore repeats and loses nothing."""
 
+import base64
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from tui_attend.errors import AttendError
@@ -21,6 +23,12 @@ _TABLES = """
     );
     PRAGMA secure_delete = ON;
 """
+
+
+IN_BACKUP = "outbox"
+"""The fact, in a backup's copy of the register, that holds `export_outbox`."""
+RESTORED = "restored"
+"""The outbox's fact that it came from a backup, and that delivery has not been set up here since."""
 
 
 class Audience(StrEnum):
@@ -94,6 +102,29 @@ class Outbox:
 
     def content(self, topic: str) -> bytes:
         return bytes(self._db.execute("SELECT content FROM queue WHERE topic = ?", (topic,)).fetchone()[0])
+
+    def take_over(self, exported: dict[str, Any]) -> None:
+        """Go on where another PC's outbox stood. Waiting mail keeps its Message-ID, in case that PC sent it."""
+        self._db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", exported["facts"])
+        self._db.executemany("INSERT OR IGNORE INTO sent VALUES (?, ?)", exported["sent"])
+        for topic, version, audience, group, content in exported["queue"]:
+            if Audience(audience) is not Audience.HOOK:  # a backup must not choose what a program is given
+                self.offer(topic, version, audience, partial(base64.b64decode, content), 0, group)
+        self.set_fact(RESTORED, True)
+
+
+def export_outbox(workspace: Workspace) -> dict[str, Any] | None:
+    """Return the outbox as JSON values, or None if there is none that can be read. It waits for no mail server."""
+    if not workspace.outbox_file.exists():
+        return None
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(workspace.outbox_file, timeout=15)) as db:
+        db.execute("BEGIN")
+        queue = db.execute("SELECT topic, version, audience, class, content FROM queue ORDER BY rowid")
+        return {
+            "queue": [[*about, base64.b64encode(content).decode()] for *about, content in queue],
+            **{table: db.execute(f"SELECT * FROM {table}").fetchall() for table in ("facts", "sent")},
+        }
+    return None
 
 
 @contextmanager
