@@ -35,6 +35,26 @@ def test_rooms_are_added_changed_and_removed_and_the_admins_comments_stay(worksp
     assert stat.S_IMODE(workspace.rooms_file.stat().st_mode) == 0o600
 
 
+def test_a_renamed_room_keeps_its_camera_and_its_lessons(workspace):
+    add_room(workspace, "Lab", CAMERA)
+    add_room(workspace, "Hall", OTHER)
+    lines = [
+        "art: Mon 09:00-09:50 in {}  # Ms Ito",
+        "art: Tue 9-10 in Hall",
+        "art: moved 2027-01-12 09:00 to Wed 2027-01-13 14:00-14:50 in {}",
+        "# archived: chess: Fri 09:00-09:50 in {}",
+    ]
+    workspace.timetable_file.write_text(before := "\n".join(lines).replace("{}", "lab"))
+    for refused in ("HALL", "", '6" # lab'):
+        with pytest.raises(AttendError):
+            invoke(workspace, "room", "rename", "lab", refused)
+        assert workspace.timetable_file.read_text() == before
+    invoke(workspace, "room", "rename", "lab", "Lab in the east")
+    assert read_rooms(workspace) == {"Lab in the east": CAMERA, "Hall": OTHER}
+    after = workspace.timetable_file.read_text("utf-8-sig").splitlines()
+    assert after == [line.format('"Lab in the east"') for line in lines]
+
+
 @settings(max_examples=30)
 @given(st.text(max_size=70))
 def test_any_name_is_refused_or_read_back(workspace, typed):

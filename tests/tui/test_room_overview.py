@@ -29,7 +29,7 @@ async def test_the_overview_starts_opens_and_stops_one_room_and_warns_of_another
     assert (statuses(lab, "art")["006"], statuses(lab)["006"]) == ("excused", "unmarked")
 
 
-async def test_rooms_are_added_chosen_and_removed(lab, camera):
+async def test_rooms_are_added_chosen_renamed_and_removed(lab, camera):
     invoke(lab, "settings", "source", camera.url)
     async with running(lab) as admin:
         await admin.sees("No session is running")
@@ -40,6 +40,9 @@ async def test_rooms_are_added_chosen_and_removed(lab, camera):
         await admin.press("s", "enter")
         await admin.sees("lab in which room?")
         assert "hunter2" not in admin.screen
-        await admin.press("escape", "d", "y")
-        await admin.sees("No session is running", "Removed [b]Lab.")
+        await admin.press("escape", "m")
+        await admin.fill("[i]Lab")
+        await admin.sees("[b]Lab is now [i]Lab.")
+        await admin.press("G", "d", "y")
+        await admin.sees("No session is running", "Removed [i]Lab.")
     assert read_rooms(lab) == {}

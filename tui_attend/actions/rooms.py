@@ -1,6 +1,7 @@
-"""Adding, changing and removing rooms, and how each one stands."""
+"""Adding, changing, renaming and removing rooms, and how each one stands."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from tui_attend.errors import AttendError
@@ -8,11 +9,20 @@ from tui_attend.files import is_locked, locked
 from tui_attend.register.events import Status
 from tui_attend.register.roll import Roll
 from tui_attend.register.store import Register
-from tui_attend.rooms import OWN_CAMERA, add_room, checked_source, find_room, list_cameras, read_rooms, save_rooms
+from tui_attend.rooms import (
+    OWN_CAMERA,
+    add_room,
+    checked_room_name,
+    checked_source,
+    find_room,
+    list_cameras,
+    read_rooms,
+    save_rooms,
+)
 from tui_attend.session import client
 from tui_attend.session.plan import RunnerStatus
-from tui_attend.text import natural_order, pluralise
-from tui_attend.timetable.file import load_timetable
+from tui_attend.text import find_caseless, natural_order, pluralise
+from tui_attend.timetable.file import load_timetable, rename_room_in_lessons
 from tui_attend.workspace import Workspace
 
 __all__ = ["add_room", "read_rooms"]
@@ -75,15 +85,35 @@ def change_room(workspace: Workspace, name: str, source: str) -> list[str]:
     return [f"Changed the camera of {name}.", *["The session that is running keeps the old one."] * in_session]
 
 
+def rename_room(workspace: Workspace, name: str, new: str) -> list[str]:
+    """Rename a room and its lessons. Past sessions keep the name that it had. Return what to tell the admin."""
+    new = checked_room_name(new)
+    with locked(workspace.rooms_lock), ExitStack() as undo:
+        rooms = read_rooms(workspace)
+        name = _idle_room(workspace, rooms, name)
+        if taken := find_caseless(new, rooms.keys() - {name}):
+            raise AttendError(f"There is a room called {taken} already.", "Choose another name.")
+        rename_room_in_lessons(workspace, name, new)
+        undo.callback(rename_room_in_lessons, workspace, new, name)
+        save_rooms(workspace, {new if each == name else each: source for each, source in rooms.items()})
+        undo.pop_all()
+    return [f"{name} is now {new}."]
+
+
 def remove_room(workspace: Workspace, name: str) -> list[str]:
     """Take a room off the list. Its past sessions stay. Return what to tell the admin."""
     with locked(workspace.rooms_lock):
         rooms = read_rooms(workspace)
-        name = find_room(rooms, name)
-        if is_locked(workspace.room_lock(name)):
-            raise AttendError(f"A session is running in {name}.", "Try again once it has ended.")
+        name = _idle_room(workspace, rooms, name)
         lessons = sum(lesson.room.casefold() == name.casefold() for lesson in load_timetable(workspace).lessons)
         del rooms[name]
         save_rooms(workspace, rooms)
     warning = f"The timetable still has {pluralise(lessons, 'lesson')} there, which will not be taken."
     return [f"Removed {name}.", *[warning] * bool(lessons)]
+
+
+def _idle_room(workspace: Workspace, rooms: Mapping[str, str], typed: str) -> str:
+    name = find_room(rooms, typed)
+    if is_locked(workspace.room_lock(name)):
+        raise AttendError(f"A session is running in {name}.", "Try again once it has ended.")
+    return name

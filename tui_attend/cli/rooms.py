@@ -53,6 +53,15 @@ def change(workspace: Workspace, name: str, source: str) -> None:
 
 @room.command()
 @click.argument("name")
+@click.argument("new")
+@in_workspace
+def rename(workspace: Workspace, name: str, new: str) -> None:
+    """Rename a room, also in the timetable."""
+    output.echo(*rooms.rename_room(workspace, name, new))
+
+
+@room.command()
+@click.argument("name")
 @in_workspace
 def remove(workspace: Workspace, name: str) -> None:
     """Remove a room. Its past sessions stay."""

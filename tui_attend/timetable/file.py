@@ -13,7 +13,7 @@ from tui_attend.rooms import read_rooms
 from tui_attend.tabular.spreadsheets import decoded
 from tui_attend.timetable.calendar import Timetable
 from tui_attend.timetable.checking import CheckedLines, check_lines, lesson_of, with_class
-from tui_attend.timetable.entries import Cancellation, ClassEntry, Entry, Period
+from tui_attend.timetable.entries import Cancellation, ClassEntry, Entry, Lesson, Period
 from tui_attend.timetable.lines import MOST_LINES, comment_of, parse_line
 from tui_attend.workspace import Workspace
 
@@ -89,6 +89,22 @@ def rename_archived_lessons(workspace: Workspace, old: str, new: str) -> None:
     with editing(workspace) as lines:
         for index, entry in _entries_of(old, archived := _archived(lines)):
             lines[index] = f"{_ARCHIVED}{with_class(entry, new)}{comment_of(archived[index])}"
+
+
+def rename_room_in_lessons(workspace: Workspace, old: str, new: str) -> None:
+    """Follow a room's new name in every line, also the archived ones."""
+
+    def renamed(lesson: Lesson) -> Lesson:
+        return replace(lesson, room=new) if lesson.room.casefold() == old.casefold() else lesson
+
+    with editing(workspace) as lines:
+        for index, line in enumerate(lines):
+            text = line.removeprefix(_ARCHIVED)
+            if (entry := entry_on(text)) and (lesson := lesson_of(entry)) and renamed(lesson) != lesson:
+                entry = replace(entry, moved_to=renamed(lesson)) if isinstance(entry, Cancellation) else renamed(lesson)
+                if entry_on(str(entry)) != entry:
+                    raise AttendError(f"The timetable cannot name a room “{new}”.", "Leave out quotation marks and #.")
+                lines[index] = f"{line.removesuffix(text)}{entry}{comment_of(text)}"
 
 
 def archive_lessons(workspace: Workspace, class_name: str) -> None:

@@ -1,4 +1,6 @@
-"""Choosing, adding and removing rooms."""
+"""Choosing, adding, renaming and removing rooms."""
+
+from functools import partial
 
 from tui_attend.actions import rooms
 from tui_attend.tui.base_app import BaseApp
@@ -31,6 +33,14 @@ async def add_room(app: BaseApp) -> str | None:
         await app.open_room(None)
         app.say(f"Added {name}.")
     return name
+
+
+async def rename_room(app: BaseApp, name: str) -> None:
+    field, about = Field("New name", name, needed=True), "Its lessons follow. Past sessions keep the old name."
+    rename = partial(rooms.rename_room, app.workspace, name)
+    if told := await app.ask(Form(f"Rename {name}", [field], rename, about=about)):
+        await app.reread()
+        app.say(" ".join(told))
 
 
 async def remove_room(app: BaseApp, name: str) -> None:

@@ -22,7 +22,7 @@ from tui_attend.timetable.file import load_timetable
 from tui_attend.tui.commands import command
 from tui_attend.tui.flows.camera import choose_camera
 from tui_attend.tui.flows.enrolling import enrol_people
-from tui_attend.tui.flows.rooms import add_room, remove_room
+from tui_attend.tui.flows.rooms import add_room, remove_room, rename_room
 from tui_attend.tui.flows.sessions import start_session, stop_session
 from tui_attend.tui.loader import Loader
 from tui_attend.tui.styles import BAD, BOLD, DIM, GOOD, WARNING, Piece, joined, key_hint, paragraphs, styled, totals
@@ -201,6 +201,11 @@ class LiveView(TodoView):
     async def new_room(self) -> None:
         if name := await add_room(self.app):
             self.overview.select(name)
+
+    @command("m", "rename", "Rename this room", _removable, on_row=True)
+    async def name_room(self) -> None:
+        assert self.room
+        await rename_room(self.app, self.room.name)
 
     @command("d", "remove", "Remove this room", _removable, on_row=True)
     async def delete_room(self) -> None:
