@@ -9,6 +9,7 @@ from tui_attend.vision.motion import CELL, Cells, Motion
 from tui_attend.vision.searching import Searcher
 
 PATIENCE = 1.0  # seconds for which a lost face is looked for where it was
+RETRY = 0.35  # seconds between those tries, after the first. A search of what has changed may find it sooner
 RESTING = 0.15  # face widths a second; a slower face is followed less often
 # Seconds between follows of a face that moves, one that only stirs, and one that does neither.
 STRIDE, REST, STILL = 0.35, 2.0, 5.0
@@ -28,6 +29,8 @@ class Track:
     """Frames since then in which it was looked for in vain."""
     lost: float = 0.0
     """When the first of them was."""
+    tried: float = 0.0
+    """When the last of them was."""
     returned: bool = False
     """It had been lost when it was last found, so it may be somebody else."""
     jumped: bool = False
@@ -40,7 +43,7 @@ class Track:
         """Whether to look for the face in this frame, in which that share of its box has changed."""
         waited = at - self.seen
         if self.misses:
-            return self.misses == 1 or changed > 0
+            return self.misses == 1 or (changed > 0 and at - self.tried >= RETRY)
         if at >= self.wanted:
             return True
         speed = math.hypot(*self.velocity) / max(self.face.box.width, 40)
@@ -115,7 +118,7 @@ class Tracker:
                 track.found(face, at)
             else:
                 track.lost = track.lost if track.misses else at
-                track.misses += 1
+                track.misses, track.tried = track.misses + 1, at
 
     def _adopt(self, image: Image, at: float, rough: Face) -> None:
         if self._taken(rough, at):

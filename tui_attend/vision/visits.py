@@ -17,6 +17,7 @@ FAMILIAR = 0.8  # above this, it shows nothing new
 SIMILAR = 0.6  # above this, it may have only turned a little
 STRANGE = 0.45  # below this, it is as likely somebody else
 CLEARER = 1.5  # a look this much better than any before is taken at once
+NEARER = 1.2  # so is one at a likely match that has grown by this much, while that still adds detail
 
 # Seconds between looks. Each wait grows with a share of the stay, since a face that has been there long holds no news.
 EAGER_FOR = 10.0  # after this, a face that is still new gets no frame for free
@@ -73,6 +74,8 @@ class Visit:
     changed: float | None = None
     """When the face, since the last look, took on its present appearance."""
     best_quality: float = 0.0
+    widest: float = 0.0
+    """Of the looks so far, in pixels."""
     appearances: list[Vector] = field(default_factory=list)
     latest: Vector | None = None
     crop: Image | None = None
@@ -167,7 +170,9 @@ class Visit:
         if self.fixed:
             return False
         clearer = self.person is None and quality > CLEARER * self.best_quality
-        return self.eager or self.broken or clearer or self._wait() <= 0
+        nearer = NEARER * self.widest < min(self.box.width, NEARER * self.engine.quality_limits.nearest)
+        nearer = nearer and self.person is None and self.evidence.likely and not self.evidence.convincing
+        return self.eager or self.broken or clearer or nearer or self._wait() <= 0
 
     def _wait(self) -> float:
         """Seconds until the next look: the more, the longer a face has stayed and the less it has changed."""
@@ -197,5 +202,5 @@ class Visit:
         self.looked, self.broken, self.jolted, self.changed = self.until, False, False, None
         self.looked_from = self.box.centre
         self.looks += 1
-        self.best_quality = max(self.best_quality, quality)
+        self.best_quality, self.widest = max(self.best_quality, quality), max(self.widest, self.box.width)
         self.appearances = [*self.appearances[1 - MOST_LOOKS :], appearance]

@@ -20,6 +20,7 @@ from tui_attend.vision.geometry import resample, similarity
 NARROWEST, WIDEST = 12, 220  # the face widths that the network finds reliably, in its own pixels
 PATCH, FACE_IN_PATCH = 96, 44
 PROPOSED, FOLLOWED, CONFIRMED = 0.35, 0.6, 0.8  # confidences
+SURE = 0.88  # from this confidence up, turning the patch adds next to none
 SAME_FACE = 0.3  # two boxes' intersection over their union
 SLIPPED = 0.01  # a fall in confidence which suggests that a followed head has leant over
 UPRIGHT = 5  # degrees of lean, as the landmarks report it, within which they hold
@@ -48,18 +49,21 @@ class YuNet:
             if min(largest, width, height) * scale <= WIDEST:
                 break
             scale *= 3 * NARROWEST / WIDEST
-        found = (self._confirm(image, face) for face in distinct(proposals))
+        found = (self._confirm(image, face, thorough=thorough) for face in distinct(proposals))
         return distinct([face for face in found if face and 0.7 * smallest <= face.box.width <= 1.4 * largest])
 
     def follow(self, image: Image, last: Face) -> Face | None:
         face = self._centred(image, last)
-        if face and (face.confidence < last.confidence - SLIPPED or abs(face.roll - last.roll) > UPRIGHT):
+        if face and (face.confidence < min(last.confidence - SLIPPED, SURE) or abs(face.roll - last.roll) > UPRIGHT):
             face = self._straightened(image, face, last.roll)
         return face if face and face.confidence >= FOLLOWED else None
 
-    def _confirm(self, image: Image, proposal: Face) -> Face | None:
-        face = self._straightened(image, self._centred(image, proposal) or proposal, proposal.roll)
-        return face if face is not proposal and face.confidence >= CONFIRMED else None
+    def _confirm(self, image: Image, proposal: Face, *, thorough: bool) -> Face | None:
+        face = self._centred(image, proposal)
+        # Of the proposals that an upright patch does not bear out, a turned one saves only 1 in 400.
+        if thorough or (face and (face.confidence < SURE or abs(face.roll - proposal.roll) > UPRIGHT)):
+            face = self._straightened(image, face or proposal, proposal.roll)
+        return face if face and face is not proposal and face.confidence >= CONFIRMED else None
 
     def _centred(self, image: Image, near: Face) -> Face | None:
         """The face in a patch around `near`, and in a second one if it lay too far from the middle of the first."""
