@@ -29,7 +29,7 @@ for _ending in (signal.SIGHUP, signal.SIGINT):
     if signal.getsignal(_ending) is signal.SIG_IGN:
         signal.signal(_ending, lambda *_: None)
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.delivery.school_week")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
 settings.load_profile("quick")
 

@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from tests.cameras import HttpCamera
+from tests.delivery.school_week import SchoolWeek, Size
 from tests.mail import record_alerts
 from tests.school import School, at
 from tests.support import STUDENTS, invoke
@@ -51,10 +52,22 @@ EXPECTED = {
 }
 
 
-@pytest.mark.slow
-def test_everyone_gets_the_right_message_once(lab, host, london, monkeypatch):
-    usage = shutil.disk_usage(lab.root)
+@pytest.fixture(autouse=True)
+def _room_on_the_disk(tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=9e9))
+
+
+@pytest.mark.slow
+def test_rooms_that_run_at_once(workspace):
+    """`python -m benchmarks.week` does the same with a whole school."""
+    week = SchoolWeek(workspace, Size(students=12, classes=4, rooms=2, lessons_a_day=4))
+    week.run()
+    week.check()
+
+
+@pytest.mark.slow
+def test_everyone_gets_the_right_message_once(lab, host, london):
     invoke(lab, "class", "rename", "lab", "Art")
     for name, (_, students) in CLASSES.items():
         save_roster(lab, name, students)
