@@ -13,6 +13,7 @@ from tui_attend.tui.remedies import KEYS
         ("Run `tui-attend backup FOLDER`, with a folder.", "Press 7 then b, with a folder."),
         ("`tui-attend backup-key` shows it.", "Key y in view 7 shows it."),
         ("Add it with `tui-attend roster import FILE --class NAME`.", "Add it with key i in view 2."),
+        ("Give it one with `tui-attend room change 'Lab 1' --source SOURCE`.", "Give it one with key v in view 1."),
         ("Run `tui-attend models --from DIR`.", "Run `tui-attend models --from DIR`."),
         ("Run `tui-attend repair`.", "Run `tui-attend repair`."),
     ],

@@ -13,7 +13,7 @@ async def test_the_overview_starts_opens_and_stops_one_room_and_warns_of_another
     east, west = two_rooms
     invoke(lab, "session", "start", "lab", "--room", "East")
     async with running(lab) as admin:
-        await admin.sees("1 of 2 rooms in session")
+        await admin.sees("1 of 2 rooms in session", "Nothing needs doing.")
         await admin.press("j", "s", "enter")  # one class and one room are free
         await admin.sees("2 of 2 rooms in session")
         west.show("005")

@@ -22,6 +22,15 @@ async def test_it_opens_on_the_list_and_one_key_leads_to_the_remedy(lab):
     assert {row["status"] for row in invoke(lab, "register", "lab", "--session", 1, "--json")} == {"present"}
 
 
+async def test_the_remedy_lists_only_those_who_wait_so_that_no_other_mark_is_overwritten(lab):
+    starts = time.time() - 86_400
+    past_session(lab, starts, {"006": 5}, events=[Event(Kind.EXCLUDED, starts, "022", reason="opted out")])
+    async with running(lab) as admin:
+        await admin.sees("A mark", "1 unmarked")
+        await admin.press("A", "*", "e")
+    assert [statuses(lab)[person] for person in ("006", "005", "022")] == ["present", "absent", "excused"]
+
+
 async def test_mail_is_sent_from_upkeep_which_never_shows_its_password(lab):
     invoke(lab, "class", "set", "lab", "--email", "lee@school.example")
     with MailHost() as host:

@@ -153,7 +153,7 @@ class Roll:
         caveats = {Status.ABSENT: f" ({self.unconfirmed} not confirmed)" if self.unconfirmed else ""}
         return " · ".join(f"{counts[status]} {status}{caveats.get(status, '')}" for status in Status)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, *, with_names: bool = True) -> list[str]:
         """What a reader must know before trusting the totals."""
         notes = []
         if self.state is State.CANCELLED:
@@ -166,7 +166,7 @@ class Roll:
         if self.camera_failed:
             notes.append(self._failure_warning())
         if self.unconfirmed:
-            notes.append(self._unconfirmed_warning())
+            notes.append(self._unconfirmed_warning(with_names))
         pictures = sum(doubt.picture for doubt in self.doubts)
         if unsure := len(self.doubts) - pictures:
             notes.append(f"{pluralise(unsure, 'unsure match', 'unsure matches')} to review.")
@@ -187,7 +187,7 @@ class Roll:
             told += f" Please take the register: {pluralise(unmarked, 'student is', 'students are')} unmarked."
         return told
 
-    def _unconfirmed_warning(self) -> str:
+    def _unconfirmed_warning(self, with_names: bool) -> str:
         names = [line.name for line in self.lines if not line.confirmed]
         absences = pluralise(len(names), "absence is", "absences are")
-        return f"{absences} not confirmed: {some_of(names, _NAMES_SHOWN, '; ')}."
+        return f"{absences} not confirmed" + (f": {some_of(names, _NAMES_SHOWN, '; ')}." if with_names else ".")

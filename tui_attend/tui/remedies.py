@@ -4,21 +4,30 @@ import re
 
 KEYS = {
     "session start": ("1", "s"),
+    "session resume": ("1", "s"),
+    "status": ("1", ""),
+    "room add": ("1", "n"),
+    "room change": ("1", "v"),
     "people": ("2", ""),
     "roster show": ("2", ""),
     "class list": ("2", ""),
     "roster import": ("2", "i"),
+    "roster add": ("2", "a"),
+    "photos list": ("2", "p"),
     "roster remove": ("2", "d"),
     "photos import": ("2", "P"),
     "enroll": ("2", "f"),
     "consent give": ("2", "c"),
     "session list": ("3", ""),
     "register": ("3", ""),
+    "mark": ("3", ""),
     "confirm": ("3", "c"),
     "report": ("3", "w"),
     "review list": ("4", ""),
     "edits list": ("4", ""),
     "edits take": ("5", "i"),
+    "timetable": ("6", ""),
+    "timetable week": ("6", "w"),
     "timetable next": ("6", ""),
     "timetable term": ("6", "t"),
     "service install": ("6", "s"),
@@ -27,11 +36,13 @@ KEYS = {
     "backup": ("7", "b"),
     "backup-key": ("7", "y"),
     "restore": ("7", "r"),
+    "mail test": ("7", "t"),
     "leavers": ("7", "l"),
 }
 """The view's key, and the key within it, that do what a command does."""
 # A placeholder or an ID may follow. A command with other options may do what no key does, and is left as it is.
-_COMMAND = re.compile(rf"(\b[Rr]un )?`tui-attend ({'|'.join(KEYS)})(?: [A-Z\d]+| --class NAME| --erase)*`(?! wrote)")
+_ARGUMENT = r" [A-Z\d]+| --class NAME| --erase|(?: [^`]+)? --source SOURCE"
+_COMMAND = re.compile(rf"(\b[Rr]un )?`tui-attend ({'|'.join(KEYS)})(?:{_ARGUMENT})*`(?! wrote)")
 
 
 def in_keys(advice: str) -> str:

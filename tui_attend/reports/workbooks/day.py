@@ -75,7 +75,7 @@ def _summarise(page: SheetWriter, roll: Roll, others: Sequence[Session], dispute
             page.line(f"{label}: {'; '.join(names[:_MOST_NAMES_ABOVE])}{rest}", cell_format)
     if left := [f"{isolated(line.name)} at {format_time(line.left)}" for line in roll.lines if line.left]:
         page.line(f"Left early: {some_of(left, _MOST_NAMES_ABOVE, '; ')}")
-    if warnings := roll.warnings():
+    if warnings := roll.warnings(with_names=False):  # they are named above
         must_be_taken = roll.camera_failed and roll.counts[Status.UNMARKED]
         page.line(" ".join(warnings), pages.STATUS_FORMATS[Status.LATE] | pages.BOLD if must_be_taken else pages.ASIDE)
     if disputes:

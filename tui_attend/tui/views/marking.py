@@ -54,9 +54,9 @@ class RollView(View):
     def detail(self) -> Text:
         if not (line := self.lines.current):
             return Text()
-        return joined(
-            (f"{line.id} {line.name}", BOLD), (self.app.state.flag(line.id), WARNING), line.note, (line.how, DIM)
-        )
+        flag = self.app.state.flag(line.id)
+        how = "" if line.how == flag else line.how
+        return joined((f"{line.id} {line.name}", BOLD), (flag, WARNING), line.note, (how, DIM))
 
     @command("p", "present", "Mark present", _markable, on_row=True)
     async def present(self) -> None:

@@ -108,11 +108,13 @@ class RegisterView(RollView):
         await self._listing.wait()
         await self._reading.wait()
 
-    async def open(self, session: Session) -> None:
+    async def open(self, session: Session, only: str = "") -> None:
+        """Go to a session's roll. `only` is a filter for it, such as a status."""
         await self.loaded()
         self.sessions.select(session.number)
         self._want_roll()
         await self.loaded()
+        self.lines.search(only)
         self.screen.set_focus(self.lines)
 
     def detail(self) -> Text:

@@ -24,6 +24,7 @@ from tui_attend.tui.widgets.line import TextLine
 KEYS = "ABCD"
 READ_EVERY = 10
 """Seconds. Failures of `serve` change nothing else that the app follows."""
+_SHOW_ALL = key_hint("Esc", "shows everyone.")
 _VERBS = {
     TaskKind.BROKEN_ROSTER: "see why",
     TaskKind.DEAD_CAMERA: "check it",
@@ -60,11 +61,11 @@ class TodoView(RollView):
         self._listing = Loader[list[Task]](self, self._show_tasks)
 
     def follow_tasks(self) -> None:
-        """Show the list while no session is running."""
-        is_idle = self.app.state.ready and not any(room.live for room in self.app.rooms)
-        self.todo.display = is_idle and self._is_read
-        if is_idle:
-            self._want_tasks()
+        """Show the list, except above a running session's roll. In a school some room is nearly always in session."""
+        has_room = self.app.state.ready and not self.app.live
+        self.todo.display = has_room and self._is_read
+        if has_room:
+            self._want_tasks(at_each_change=not any(room.live for room in self.app.rooms))
 
     @command(
         "T", "to do", "List all that needs doing", lambda s: s.app.state.ready, lambda s: s.todo.display and s.tasks
@@ -97,18 +98,18 @@ class TodoView(RollView):
             case TaskKind.MAIL_FAILED | TaskKind.HOOK_FAILED:
                 await send_mail(app)
             case TaskKind.UNCONFIRMED:
-                await (await app.home.switch_to(RegisterView)).open(task.session)
-                app.say(
-                    "Check those with ?. ", key_hint("p", "marks one present; "), key_hint("c", "confirms the rest.")
-                )
+                await (await app.home.switch_to(RegisterView)).open(task.session, only="absent?")
+                app.say(key_hint("p", "marks one present; "), key_hint("c", "confirms the rest. "), _SHOW_ALL)
             case _:
-                await (await app.home.switch_to(RegisterView)).open(task.session)
-                app.say(key_hint("p l a e", "mark a student. "), key_hint("*", "ticks them all, to mark at once."))
+                await (await app.home.switch_to(RegisterView)).open(task.session, only="unmarked")
+                app.say(key_hint("p l a e", "mark one. "), key_hint("*", "ticks these, to mark at once. "), _SHOW_ALL)
         self._listing.want(object(), lambda: list_tasks(app.workspace))
 
-    def _want_tasks(self) -> None:
+    def _want_tasks(self, *, at_each_change: bool = True) -> None:
+        """While classes come in, the register changes several times a second, and the cameras need the CPU."""
         state = self.app.state
-        version = state.revision, id(state.rosters), id(state.training), state.settings, time.time() // READ_EVERY
+        revision = at_each_change and state.revision
+        version = revision, id(state.rosters), id(state.training), state.settings, time.time() // READ_EVERY
         self._listing.want(version, lambda: list_tasks(self.app.workspace))
 
     def _show_tasks(self, tasks: list[Task]) -> None:
