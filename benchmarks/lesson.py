@@ -31,7 +31,8 @@ from tests.support import COMMAND, POSES, STUDENTS, copy_photos, enrolment_photo
 from tui_attend.demo import doorway
 
 RATE, PART = 25, 12
-LEAD_IN, LESSON = ["still"] * 4, ["still"] * 4 + ["busy"] + ["still"] * 5
+SECONDS = {"still": 5 * PART, "busy": PART}
+LEAD_IN, LESSON = 5, 10  # parts
 CODING = {"maxrate": "4M", "bufsize": "4M", "g": "50"}
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error"]
 CAME = [student.id for student in STUDENTS[:4]]
@@ -50,10 +51,12 @@ def record(folder, quiet):
     coding = CODING | ({"crf": "23"} if quiet else {"b": "4M"})
     for name, people in (("still", []), ("busy", arrivals)):
         scenes = list(doorway.film(people, PART)) if people else [next(doorway.film([], 1))]
-        shown = (scenes[n * doorway.RATE // RATE % len(scenes)] for n in range(PART * RATE))
+        shown = (scenes[n * doorway.RATE // RATE % len(scenes)] for n in range(SECONDS[name] * RATE))
         noisy = with_noise((widened(scene) for scene in shown), 1.5 if quiet else 4)
         encode_h264(folder / f"{name}.mp4", (with_clock(p, n // RATE) for n, p in enumerate(noisy)), RATE, coding)
-    (folder / "parts").write_text("".join(f"file {name}.mp4\n" for name in [*LEAD_IN, *LESSON, *LEAD_IN]))
+    (folder / "parts").write_text(
+        "".join(f"file {name}.mp4\n" for name in ("still", "still", "busy", "still", "still"))
+    )
     return folder / "parts"
 
 
@@ -106,7 +109,7 @@ def watch_live(products, parts, folder):
         for product in products:
             stack.callback(end, product.start(url))
         usages = []
-        for seconds in [PART * len(LEAD_IN)] + [PART] * len(LESSON):
+        for seconds in [PART * LEAD_IN] + [PART] * LESSON:
             time.sleep(seconds)
             usages.append([product.usage() for product in products])
         for product, usage in zip(products, np.swapaxes(usages, 0, 1), strict=True):
@@ -118,7 +121,7 @@ def watch_live(products, parts, folder):
 
 def read_file(products, parts, folder):
     film, short = folder / "lesson.mp4", parts.with_name("short")
-    short.write_text("".join(f"file {name}.mp4\n" for name in LESSON[:6]))
+    short.write_text("".join(f"file {name}.mp4\n" for name in ("still", "busy")))
     subprocess.run([*FFMPEG, "-f", "concat", "-i", short, "-c", "copy", film], check=True)
     for product in products:
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -135,7 +138,7 @@ def main():
     parser.add_argument("--file", action="store_true")
     options = parser.parse_args()
     parts = record(options.folder.absolute() / ("quiet" if options.quiet else "noisy"), options.quiet)
-    print(f"{8 * parts.with_name('still.mp4').stat().st_size / PART / 1e6:.1f} Mbit/s while still")
+    print(f"{8 * parts.with_name('still.mp4').stat().st_size / SECONDS['still'] / 1e6:.1f} Mbit/s while still")
     with tempfile.TemporaryDirectory() as scratch:
         products = [Product(command, Path(scratch, str(n))) for n, command in enumerate(options.commands)]
         (read_file if options.file else watch_live)(products, parts, Path(scratch))

@@ -22,7 +22,7 @@ from benchmarks.product import Product, marked, write_class
 from benchmarks.real import TRUTH, confirmed_absent
 from tui_attend.vision.models import models_folder
 
-STILL = 2  # seconds in a piece of empty doorway
+STILL = 10  # seconds in a piece of empty doorway; a shorter loop would be taken for a frozen picture
 LEAD, CATCH_UP = 30, 30  # seconds of it in which the sessions start, and that they have after the crowd
 
 
@@ -37,7 +37,7 @@ def make_video(crowd: Path, folder: Path) -> Path:
         subprocess.run(
             ["ffmpeg", "-v", "error", "-y", "-i", crowd, "-vf", filters, *coding.split(), folder / name], check=True
         )
-    pieces = ["still.mp4"] * (LEAD // STILL) + ["crowd.mp4"] + ["still.mp4"] * CATCH_UP
+    pieces = ["still.mp4"] * (LEAD // STILL) + ["crowd.mp4"] + ["still.mp4"] * (3 * CATCH_UP // STILL)
     (listing := folder / "pieces.txt").write_text("".join(f"file {piece}\n" for piece in pieces))
     subprocess.run(["ffmpeg", "-v", "error", "-f", "concat", "-i", listing, "-c", "copy", video], check=True)
     return video

@@ -62,6 +62,7 @@ def _connect_to_launcher(workspace: Workspace, connection: socket.socket) -> Non
                 stdin=listener.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=log,
+                env=os.environ | {"MALLOC_ARENA_MAX": "1"},  # a heap for each thread costs every room 20 MB
                 start_new_session=True,  # away from the terminal, whose hang-up would end it
                 check=False,
             )
