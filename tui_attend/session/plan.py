@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 PAUSED, NOT_ANSWERING = "paused", "not answering"
 CATCHING_UP_AFTER = 5.0
-"""Seconds behind the camera. A still view may be three behind, to save decoding it."""
+"""Seconds behind the camera. A still view may be up to half of that behind, to save decoding it."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class Motion:
     def __init__(self) -> None:
         self._reference: NDArray[np.float32] | None = None
 
-    def changes(self, image: Image) -> Cells:
+    def changes(self, image: Image, faintest: float = 0) -> Cells:
         """The cells that differ from when they were last reported, so that slow movement adds up. At first, all."""
         small = halve(halve(halve(grey(image)))).astype(np.float32) + 1
         if self._reference is None:
@@ -31,9 +31,14 @@ class Motion:
         difference = cv2.absdiff(small, self._reference)
         brightness = cv2.mean(small)[0]
         noise = min(NOISE_MARGIN * _median(difference), 8 + 0.1 * brightness)
-        changed: Cells = difference > max(FAINTEST, CONTRAST * brightness, noise)
+        changed: Cells = difference > max(FAINTEST, faintest, CONTRAST * brightness, noise)
         np.copyto(self._reference, small, where=changed)
         return changed
+
+
+def clustered(cells: Cells) -> Cells:
+    """Those with two flagged neighbours. A lone cell is more often noise than a face."""
+    return np.asarray(cells & (cv2.boxFilter(cells.view(np.uint8), -1, (3, 3), normalize=False) >= 3))
 
 
 def _median(cells: Image) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.faces import Box, Face, Image, distinct
-from tui_attend.vision.motion import CELL, Cells
+from tui_attend.vision.motion import CELL, Cells, clustered
 
 TILE = 720  # pixels; bounds the time that one frame can take
 TILE_OVERLAP = 96
@@ -36,9 +36,7 @@ class Searcher:
         for box in known:
             fresh[box.grown(HEAD).slices(CELL)] = False
         faces = []
-        # A lone cell is more often noise than a face, and can wait for the sweep.
-        fresh &= cv2.boxFilter(fresh.view(np.uint8), -1, (3, 3), normalize=False) >= 3
-        for region in _regions(fresh):
+        for region in _regions(clustered(fresh)):  # lone cells wait for the sweep
             suited = math.sqrt(region.width * region.height) / self._pace.search_detail
             smallest = max(self._finest, self._pace.prompt_width, suited)
             faces += self._within(image, region, smallest, known)

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import av
 import numpy as np
+from av.codec.context import Flags2
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
@@ -30,6 +31,8 @@ class DecodedPicture:
     """It was not needed, by the reader or by another frame."""
     refresh: bool = False
     """A key frame that follows other frames. It is read whether or not it is wanted, since it can show a freeze."""
+    frame: av.VideoFrame | None = None
+    """With its motion vectors, if the codec has them."""
 
 
 class Decoder:
@@ -38,9 +41,11 @@ class Decoder:
     def __init__(self, stream: VideoStream) -> None:
         self._codec, self._time_base = stream.codec_context, stream.time_base
         self._codec.thread_count = 1  # each further thread costs CPU and memory, and delays the picture by a frame
+        self._codec.flags2 |= Flags2.export_mvs
         self._reformatter = VideoReformatter()
         self._last_stamp: float | None = None
         self._was_key = True
+        self.codec: str = self._codec.name
         self.intra_only: bool = self._codec.codec.intra_only
         """Whether every frame stands alone, as in MJPEG."""
 
@@ -72,7 +77,8 @@ class Decoder:
         self._last_stamp = self.stamp(frame)
         key = frame.pict_type == av.video.frame.PictureType.I
         refresh, self._was_key = key and not self._was_key, key
-        return DecodedPicture(self._last_stamp, partial(self._to_bgr, frame), key, frame.is_corrupt, refresh=refresh)
+        to_bgr = partial(self._to_bgr, frame)
+        return DecodedPicture(self._last_stamp, to_bgr, key, frame.is_corrupt, refresh=refresh, frame=frame)
 
     def _to_bgr(self, frame: av.VideoFrame) -> Image:
         image = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()

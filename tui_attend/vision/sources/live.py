@@ -36,7 +36,8 @@ class LiveSource:
     def __init__(self, address: Address, *, backlog: bool) -> None:
         """With a `backlog`, a slow reader gets every frame late. Without, it gets only the newest."""
         self._address, self._backlog = address, backlog
-        self._began = self._at = self._received = self._last_picture = self._last_image = self._retried = now()
+        self._began = self._at = self._received = self._retried = now()
+        self._last_picture = self._last_decoded = self._last_image = self._began  # the first may have been skipped
         self._timeout = KEY_FRAME_TIMEOUT if address.kind == "stream" else OPEN_TIMEOUT
         self._behind: tuple[float, float] = (0.0, -math.inf)  # since, and until
         self._wants: Wants = lambda _: False
@@ -70,7 +71,7 @@ class LiveSource:
 
     def _needs(self, at: float) -> bool:
         """Whether a frame that could be skipped must be decoded, for the reader or to show that the camera works."""
-        return self._wants(at - self._began) or not self._pictured or at - self._last_picture > LONGEST_STEP / 3
+        return self._wants(at - self._began) or not self._pictured or at - self._last_decoded > LONGEST_STEP / 3
 
     def _frames(self) -> Iterator[Frame]:
         """At least one for each arrival, and one each tick while none comes."""
@@ -107,9 +108,11 @@ class LiveSource:
 
     def _frame(self, picture: DecodedPicture, arrived: float) -> Frame:
         at = min(picture.stamp or arrived, arrived)
+        if picture.to_bgr or picture.skipped:
+            self._at = self._last_picture = max(at, self._at)
         if not picture.to_bgr:
-            return self._blank(at, passed=picture.skipped)
-        self._at = self._last_picture = max(at, self._at)
+            return self._blank(at)
+        self._last_decoded = at
         self._pictured, self._key = True, self._key or picture.key
         timely = self._backlog or now() - at < OLDEST_FRAME or at - self._last_image > LONGEST_STEP
         if not (timely and (picture.refresh or self._wants(self._at - self._began))):
@@ -118,11 +121,11 @@ class LiveSource:
         image, age = picture.to_bgr(), now() - self._at
         return Frame(self._at - self._began, image, key=key, trouble=self._trouble(), age=age, refresh=picture.refresh)
 
-    def _blank(self, at: float, trouble: Trouble | None = None, *, passed: bool = False) -> Frame:
-        """A frame with no picture. The clock waits for pictures that may yet come, unless their time has `passed`."""
+    def _blank(self, at: float, trouble: Trouble | None = None) -> Frame:
+        """A frame with no picture. The clock waits for pictures that may yet come."""
         holding = self._skipper is not None and self._skipper.holding
         signal = holding or at - self._last_picture < NO_SIGNAL_AFTER
-        if passed or trouble or not signal:
+        if trouble or not signal:
             self._at = max(at, self._at)
         if not signal:
             failure = self._receiver.failure

@@ -108,7 +108,7 @@ class Receiver:
             jpeg = cv2.imencode(".jpg", image, JPEG)[1]
             unpack = partial(cv2.imdecode, jpeg, cv2.IMREAD_COLOR)
             return Arrival(at, DecodedPicture(at, unpack, key=True), True, jpeg.nbytes)
-        return Arrival(at, DecodedPicture(at, skipped=True), True, 0)
+        return Arrival(at, DecodedPicture(at, damaged=wanted, skipped=not wanted), True, 0)
 
 
 class ArrivalQueue:
