@@ -7,13 +7,14 @@ import numpy as np
 
 def with_noise(pictures, strength=4):
     """With a sensor's noise, different in each."""
-    random, grain = np.random.default_rng(0), None
+    random, grain, corner = np.random.default_rng(0), None, 0
     for picture in pictures:
         height, width = picture.shape[:2]
         if grain is None:
             grain = cv2.GaussianBlur(random.normal(0, strength, (height + 400, width + 400)), (0, 0), 0.7)
             grain = cv2.merge([grain.round().astype(np.int16)] * 3)
-        top, left = random.integers(400, size=2)
+        # Far from the last, or a codec would find the grain again and take it for movement.
+        top, left = corner = (corner + random.integers(130, 270, size=2)) % 400
         yield cv2.add(picture, grain[top : top + height, left : left + width], dtype=cv2.CV_8U)
 
 
