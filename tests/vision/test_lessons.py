@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import cv2
+import numpy as np
 import pytest
 
 from benchmarks.robustness import CAMERAS, fidgeting, relay
@@ -134,3 +135,12 @@ def test_a_face_is_remembered_for_a_double_lesson_and_no_longer(bench, gallery, 
     empty = standing(STRANGER, 8, 8)
     frames = ((start + at, image) for start, who in visits for at, image in SMALL.film([standing(who, 0, 3), empty]))
     assert sum(isinstance(each, Unrecognised) for each in bench.watch(gallery, frames)) == counted
+
+
+@pytest.mark.parametrize("rate", [3, 6, 8, 12, 25, 30])
+def test_five_frames_a_second_are_studied_at_any_rate_that_has_them(bench, gallery, rate):
+    recogniser, studied = Recogniser(bench.engine, gallery), 0
+    for number in range(10 * rate):
+        studied += recogniser.wants(number / rate)
+        recogniser.see(np.zeros((48, 64, 3), np.uint8), number / rate)
+    assert studied == pytest.approx(10 * min(rate, 5), abs=1)

@@ -150,7 +150,7 @@ class QualityLimits:
 class Pace:
     """How often the parts of an engine are worth their cost. Times are in seconds."""
 
-    glance: float = 0.19
+    glance: float = 0.2
     """Between the frames that are used at all."""
     looks_per_frame: int = 4
     """The most faces described in one frame. The others wait their turn."""

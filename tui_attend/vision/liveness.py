@@ -23,7 +23,7 @@ COLOURLESS = 3  # grey levels by which noise and video coding set the channels o
 # All of these are log-odds that the face is live.
 LOWEST, HIGHEST = -7.0, 3.0  # of one frame, so that no frame decides alone
 EVEN = -3.0  # prints lie below this, and people above it, even small and badly lit ones
-PROOF = 8.0  # the sum over EVEN that makes a face live: two sure frames, or more that are less sure
+PROOF = 7.5  # the sum over EVEN that makes a face live: two sure frames, or more less sure. The best print reached 6
 PICTURE = -2.0  # the mean below which a face that is not live is said to look like a picture
 FRAMES = 10  # the latest count, so that a student can take the place of their picture
 

@@ -17,6 +17,8 @@ from tui_attend.vision.tracking import Track, Tracker
 from tui_attend.vision.unnamed import Unnamed
 from tui_attend.vision.visits import Visit
 
+JITTER = 0.01  # seconds by which a frame may come early
+
 
 class FaceCandidate(NamedTuple):
     """A face that is worth describing in this frame."""
@@ -36,11 +38,11 @@ class Recogniser:
         self._scenery = Scenery()
         self._colour = False  # once true, it stays so: a grey print may fill the view
         self._shape: tuple[int, ...] = ()
-        self._last = -math.inf  # the time of the latest frame studied
+        self._last = self._due = -math.inf  # the times of the latest frame studied, and of the next
 
     def wants(self, at: float) -> bool:
         """False for a frame that would be ignored, and so need not be decoded."""
-        return not 0 <= at - self._last < self._engine.pace.glance
+        return not self._last <= at < self._due - JITTER
 
     @property
     def idle(self) -> bool:
@@ -54,7 +56,8 @@ class Recogniser:
     def finish(self) -> list[Sighting]:
         """Close the open tracks, at an end, a pause or an outage. Frames may follow."""
         sightings = [sighting for visit in self._visits.values() for sighting in self._unnamed.leaves(visit)]
-        self._tracker, self._visits, self._last = Tracker(self._engine), {}, -math.inf
+        self._tracker, self._visits = Tracker(self._engine), {}
+        self._last = self._due = -math.inf
         return sightings + self._unnamed.finish()
 
     def use(self, gallery: Gallery) -> None:
@@ -74,6 +77,9 @@ class Recogniser:
         sightings = self.finish() if image.shape != self._shape or at < self._last else []
         if image.shape != self._shape or at < self._scenery.latest:
             self._scenery = Scenery()
+        # The pace is kept on average, or a camera at 6 frames a second would have only 3 of them used.
+        glance = self._engine.pace.glance
+        self._due = glance + (self._due if -JITTER <= at - self._due < glance - 2 * JITTER else at)
         self._shape, self._last = image.shape, at
         view = SceneryFrame(image, at, [visit.box for visit in self._visits.values() if visit.moved])
         self._colour = self._colour or has_colour(image)
