@@ -14,6 +14,7 @@ RESTING = 0.15  # face widths a second; a slower face is followed less often
 # Seconds between follows of a face that moves, one that only stirs, and one that does neither.
 STRIDE, REST, STILL = 0.35, 2.0, 5.0
 JUMP = 0.3  # of a face's width
+SHRUNK = -0.18  # the same, as a logarithm, for a face that gets smaller: more likely somebody behind it
 RESIZED = 1.5  # a face this many times taller or shorter than a moment ago is somebody else's
 DASH = 1.6  # face widths that a quick walker covers between two frames
 MOST_FOLLOWS = 24  # in one frame
@@ -77,7 +78,7 @@ class Track:
         (x, y), (old_x, old_y) = face.box.centre, self.face.box.centre
         course = self.course(at)
         strayed = math.dist((x, y), course.centre) > JUMP * course.width
-        self.jumped = strayed or abs(math.log(face.box.width / course.width)) > JUMP
+        self.jumped = strayed or not SHRUNK < math.log(face.box.width / course.width) < JUMP
         elapsed = max(at - self.seen, 1e-3)
         away = self.misses and self.lost < at
         self.velocity = (0.0, 0.0) if away else ((x - old_x) / elapsed, (y - old_y) / elapsed)

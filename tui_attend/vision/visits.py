@@ -194,7 +194,8 @@ class Visit:
             return WAIT_IF_STRANGER.after(stayed) if self.person is None else LONGEST_WAIT
         if self.person is not None and stayed >= SEATED_AFTER and self.familiarity >= SIMILAR and not self.jolted:
             return WAIT_IF_SEATED.after(stayed)
-        if self.jolted or math.dist(self.box.centre, self.looked_from) <= STRIDE * self.box.width:
+        standing = math.dist(self.box.centre, self.looked_from) <= STRIDE * self.box.width
+        if self.jolted or standing or self.familiarity < SIMILAR:
             return WAIT_IF_STANDING.after(stayed)
         return (WAIT_IF_STRANGER_STRIDES if self.person is None else WAIT_IF_NAMED_STRIDES).after(stayed)
 
