@@ -46,6 +46,18 @@ def test_a_dead_camera_is_one_cause_however_many_lessons_it_costs(classes):
     assert "dead_camera" not in [task.kind for task in list_tasks(classes)]
 
 
+@pytest.mark.parametrize("change", [("rename", "lab 1", "Lab 3"), ("remove", "lab 1")], ids=["renamed", "removed"])
+def test_a_dead_camera_leaves_the_list_with_its_rooms_name(classes, change):
+    record_alerts(classes)
+    for number in (1, 2):
+        invoke(classes, "room", "add", f"Lab {number}", "--source", f"/dev/video{number}")
+    deliver(classes, NOW, cameras=dict.fromkeys(["Lab 1", "Lab 2"], AttendError("No picture.")))
+    invoke(classes, "room", *change)
+    deliver(classes, NOW)
+    dead = [task.about for task in list_tasks(classes) if task.kind == "dead_camera"]
+    assert [("Lab 1" in about, "Lab 2" in about) for about in dead] == [(False, True)]
+
+
 def test_lessons_missed_for_one_reason_and_repeated_failed_backups_are_told_once(classes):
     alerts = record_alerts(classes)
     save_settings(classes.settings_file, backup_folder="unplugged")

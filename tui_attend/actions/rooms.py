@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from tui_attend.errors import AttendError
+from tui_attend.failures import Job, failures
 from tui_attend.files import is_locked, locked
 from tui_attend.register.events import Status
 from tui_attend.register.roll import Roll
@@ -97,6 +98,7 @@ def rename_room(workspace: Workspace, name: str, new: str) -> list[str]:
         undo.callback(rename_room_in_lessons, workspace, new, name)
         save_rooms(workspace, {new if each == name else each: source for each, source in rooms.items()})
         undo.pop_all()
+    _forget_faults(workspace, name)
     return [f"{name} is now {new}."]
 
 
@@ -108,8 +110,16 @@ def remove_room(workspace: Workspace, name: str) -> list[str]:
         lessons = sum(lesson.room.casefold() == name.casefold() for lesson in load_timetable(workspace).lessons)
         del rooms[name]
         save_rooms(workspace, rooms)
+    _forget_faults(workspace, name)
     warning = f"The timetable still has {pluralise(lessons, 'lesson')} there, which will not be taken."
     return [f"Removed {name}.", *[warning] * bool(lessons)]
+
+
+def _forget_faults(workspace: Workspace, room: str) -> None:
+    if failures(workspace, Job.CAMERA_CHECK):
+        from tui_attend.delivery.sending import forget_room  # `status` need not wait for it
+
+        forget_room(workspace, room)
 
 
 def _idle_room(workspace: Workspace, rooms: Mapping[str, str], typed: str) -> str:

@@ -85,7 +85,7 @@ class Alerter:
                 faults = some_of(list(dict.fromkeys(outage.reason for outage in roll.outages)))
                 self._camera_failed(session.room, f"In {_lesson(session)}: {faults}. {_MARK_BY_HAND}")
             elif session.source:
-                self._camera_works(session.room)
+                self.clear_camera(session.room)
         for why, sessions in missed.items():
             title = f"{pluralise(len(sessions), 'lesson was', 'lessons were')} not taken"
             lessons = some_of([_lesson(session) for session in sessions], 20, "; ")
@@ -99,13 +99,14 @@ class Alerter:
                 self._list_camera(room, AttendError(f"{when}: {error.cause}", error.remedy))
                 self._camera_failed(room, f"It was checked before the day's first lesson. {error}")
             else:
-                self._camera_works(room)
+                self.clear_camera(room)
 
     def _camera_failed(self, room: str, text: str) -> None:
         title = f"The camera in {room} has failed" if room else "The camera has failed"
         self._raise(f"camera {room.casefold()}", Alert(AlertKind.DEAD_CAMERA, title, text, room))
 
-    def _camera_works(self, room: str) -> None:
+    def clear_camera(self, room: str) -> None:
+        """Forget a camera's fault, so that its next one is told."""
         self._list_camera(room, None)
         self._clear(f"camera {room.casefold()}")
 

@@ -50,6 +50,12 @@ def follow_settings(workspace: Workspace, now: float) -> None:
         set_failures(workspace, job, [])
 
 
+def forget_room(workspace: Workspace, room: str) -> None:
+    """Take the camera of a room that was renamed or removed off the to-do list, as no check ever will."""
+    with open_outbox(workspace) as outbox, outbox.transaction():
+        Alerter(workspace, outbox, time.time()).clear_camera(room)
+
+
 def send_now(workspace: Workspace) -> Delivered:
     """Send all that is due, without the pauses that `serve` makes."""
     if not workspace.settings().delivery_is_on:
