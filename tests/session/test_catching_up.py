@@ -34,15 +34,15 @@ def stopping(_, stop):
 
 def test_what_was_filmed_before_a_stop_is_still_studied():
     loop, studied, troubles = run(lambda at: max(25 - at, 0), {5: stopping})
-    assert (loop.at, studied, troubles) == (25, list(range(26)), [])
+    assert (loop.at, studied, troubles) == (26, list(range(27)), [])
 
 
 def test_what_cannot_be_studied_soon_after_it_is_a_gap():
     loop, studied, troubles = run(lambda at: 40 + 2 * at, {0: stopping})  # each second of video takes three
-    assert (loop.at, studied[-1], troubles) == (40, LAST_CATCH_UP / 3, [Trouble("PC too slow", LAST_CATCH_UP / 3)])
+    assert (int(loop.at), studied[-1], troubles) == (40, LAST_CATCH_UP / 3, [Trouble("PC too slow", LAST_CATCH_UP / 3)])
 
 
-def test_what_was_filmed_during_a_pause_is_never_studied():
-    errands = {3: lambda loop, _: setattr(loop, "paused", True), 5: lambda loop, _: setattr(loop, "paused", False)}
-    _, studied, troubles = run(lambda at: max(8 - at, 0), errands | {10: stopping})
-    assert (studied, troubles[0]) == ([0, 1, 2, 9, 10], Trouble("paused", 3))
+def test_a_pause_holds_for_what_is_filmed_during_it_whenever_that_is_read():
+    errands = {3: lambda loop, _: loop.pause(True), 5: lambda loop, _: loop.pause(False), 11: stopping}
+    _, studied, troubles = run(lambda at: 4.5 if at < 8 else 0, errands)
+    assert (studied, troubles[0]) == ([0, 1, 2, 3, 4, 5, 6, 9, 10, 11, 12], Trouble("paused", 7))

@@ -36,8 +36,8 @@ class NewYear:
         if self.ending:
             yield f"Write the final term reports of {pluralise(len(self.ending), 'class', 'classes')}."
             yield "Archive those classes and their lessons. Their attendance and reports stay."
-        new = len(self.school.students) - len(self.staying)
-        yield f"Import {self.school.summary()}: {len(self.staying)} keep their photos and consent, {new} are new."
+        new = pluralise(len(self.school.students) - len(self.staying), "is", "are")
+        yield f"Import {self.school.summary()}: {len(self.staying)} keep their photos and consent, {new} new."
         if self.leaving:
             yield f"Offer to erase the faces of those who leave: {pluralise(len(self.leaving), 'student')}."
 

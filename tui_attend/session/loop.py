@@ -2,6 +2,7 @@
 
 import threading
 import time
+from bisect import bisect
 from collections import deque
 from dataclasses import replace
 
@@ -24,15 +25,15 @@ LAST_CATCH_UP = 30.0
 
 
 class CaptureLoop:
-    """Other threads read its public attributes, and may set `paused` and call `use` and `watch`."""
+    """Other threads read its public attributes, and may call `pause`, `use` and `watch`."""
 
     def __init__(self, source: Source, recogniser: Recogniser | PhotoRecogniser, health: HealthMonitor) -> None:
         self._source, self._recogniser, self._health = source, recogniser, health
         self._trainings: deque[Training] = deque(maxlen=1)  # a newer one replaces one that is waiting
         self._watched_until = 0.0
-        self._last_picture = self._reconnected = self._paused_until = float("-inf")
+        self._last_picture = self._reconnected = float("-inf")
         self._age, self._read = 0.0, time.monotonic()  # of the latest frame, and when it was read
-        self.paused = False
+        self._pauses: list[float] = []  # when each began and ended, by the source's clock
         self.at = 0.0
         self.trouble: Trouble | None = None
         self.image: Image | None = None
@@ -43,6 +44,15 @@ class CaptureLoop:
         """Seconds from `at` to the present."""
         return self._age + time.monotonic() - self._read
 
+    @property
+    def paused(self) -> bool:
+        return len(self._pauses) % 2 == 1
+
+    def pause(self, paused: bool) -> None:
+        """It holds for what is filmed from now on, whenever that is read."""
+        if paused != self.paused:
+            self._pauses.append(self.at + self.behind)
+
     def use(self, training: Training) -> None:
         self._trainings.append(training)
 
@@ -51,7 +61,7 @@ class CaptureLoop:
 
     def run(self, recorder: Recorder, stop: threading.Event, until: float = float("inf")) -> None:
         while True:
-            until = min(until, self.at + self._age) if stop.is_set() else until
+            until = min(until, self.at + self.behind) if stop.is_set() else until
             if self.at >= until or not (frame := self._source.read(self._wants, idle=self._idle(until))):
                 break
             if frame.at + frame.age > until + LAST_CATCH_UP and frame.at < until:
@@ -88,8 +98,8 @@ class CaptureLoop:
 
     def _idle(self, until: float) -> bool:
         """Whether a still view may go mostly undecoded."""
-        ending, watched = self.at + self._age >= until, time.monotonic() < self._watched_until
-        return self._recogniser.idle and not (self.trouble or ending or watched)
+        ending, watched = self.at + self.behind >= until, time.monotonic() < self._watched_until
+        return self._recogniser.idle and not (self.trouble or self.paused or ending or watched)
 
     def _blind(self) -> bool:
         """A spoilt picture is still searched: a face may show in it all the same."""
@@ -97,9 +107,7 @@ class CaptureLoop:
 
     def _check_camera(self, frame: Frame, recorder: Recorder) -> None:
         was_blind, trouble = self._blind(), self._health.check(frame, [face.box for face in self.in_view])
-        if self.paused:  # what is filmed during a pause is never studied, even if it has to wait
-            self._paused_until = self.at + self._age
-        self.trouble = Trouble(PAUSED, self.at) if self.at <= self._paused_until else trouble
+        self.trouble = Trouble(PAUSED, self.at) if bisect(self._pauses, self.at) % 2 else trouble
         if self._blind() and not was_blind:
             recorder.sighted(self._recogniser.finish())
         recorder.camera(self.trouble, self.at)

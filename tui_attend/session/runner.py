@@ -24,7 +24,7 @@ from tui_attend.session.camera_memory import CameraMemory
 from tui_attend.session.exclusions import privacy_state
 from tui_attend.session.loop import CaptureLoop
 from tui_attend.session.photo_recogniser import PhotoRecogniser
-from tui_attend.session.plan import Plan, RunnerStatus
+from tui_attend.session.plan import PAUSED, Plan, RunnerStatus
 from tui_attend.session.recorder import Recorder
 from tui_attend.training.background import BackgroundTraining
 from tui_attend.training.outcome import Training
@@ -205,12 +205,12 @@ class Runner:
         live, loop, recorder, retraining = self._live, self._loop, self._recorder, self._retraining
         if not (loop and retraining):
             return live
-        trouble = loop.trouble
+        fault = trouble.reason if (trouble := loop.trouble) and trouble.reason != PAUSED else None
         return replace(
             live,
             elapsed=live.elapsed + loop.at + loop.behind,
             behind=loop.behind,
-            trouble=trouble.reason if trouble else None,
+            trouble=PAUSED if loop.paused else fault,
             training=retraining.status,
             failure=(recorder and recorder.failure) or retraining.failure or self._workbook_failure,
         )
@@ -224,7 +224,7 @@ class Runner:
                     raise AttendError(unsaved)
             return {"workbook": str(self._outcome.result()), "postponed": self.postponed}
         if loop and request["do"] == "pause":
-            loop.paused = bool(request["paused"])
+            loop.pause(bool(request["paused"]))
         reply: channel.Payload = {"live": asdict(self._status())}
         if loop and request["do"] in ("preview", "picture"):
             loop.watch()

@@ -1,5 +1,6 @@
 """Turning the packets of a stream or a file into pictures, with FFmpeg through PyAV."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -55,7 +56,7 @@ class Decoder:
 
     def restamp(self, packet: VideoPacket, seconds: float) -> None:
         """Give a packet a time on another clock, which its picture will then have."""
-        packet.pts = packet.dts = round(seconds / self._time_base) if self._time_base else None
+        packet.pts = packet.dts = math.ceil(seconds / self._time_base) if self._time_base else None
 
     def decode(self, packet: VideoPacket, *, wanted: bool = True) -> list[DecodedPicture]:
         """The pictures that this packet completes. One that is not `wanted` is skipped if no other depends on it."""

@@ -22,7 +22,7 @@ from tui_attend.vision.sources.skipping import StillSkipper
 
 NO_SIGNAL_AFTER = 2.0
 OLDEST_FRAME = 0.3
-"""Seconds, past which a frame is of no use to someone who is looking into the camera."""
+"""Seconds, past which a frame gives way to a newer one, for someone who is looking into the camera."""
 PROBATION = 10.0
 """Seconds for which a PC that lost frames must keep up before it is trusted again."""
 KEY_FRAME_TIMEOUT = 30.0
@@ -114,7 +114,8 @@ class LiveSource:
             return self._blank(at)
         self._last_decoded = at
         self._pictured, self._key = True, self._key or picture.key
-        timely = self._backlog or now() - at < OLDEST_FRAME or at - self._last_image > LONGEST_STEP
+        overtaken = self._receiver.queue.bytes and now() - at > OLDEST_FRAME
+        timely = self._backlog or not overtaken or at - self._last_image > LONGEST_STEP
         if not (timely and (picture.refresh or self._wants(self._at - self._began))):
             return self._blank(self._at)
         self._last_image, key, self._key = at, self._key, False

@@ -8,12 +8,12 @@ from av.video.reformatter import VideoReformatter
 from tui_attend.vision.faces import Image
 from tui_attend.vision.motion import Motion, clustered
 
-MARGIN = 8  # the top and bottom eighth are left out, where a recorder's clock ticks
+MARGIN = 8  # the pixels of the top and bottom eighth are left out, where a recorder's clock ticks
 SAMPLE_NOISE = 6  # how far noise smears a sample, in multiples of the noise between key frames
 BLOCK = 16  # pixels; the side of a macroblock
 # Something moves if this many touching squares of four blocks each go one way, by a pixel or more.
 FEWEST_SQUARES, SPREAD = 5, 0.3
-CHANCE = 1 / 550  # or this share of a large picture's, since noise makes a few agree
+CHANCE = 1 / 730  # or this share of a large picture's, since noise makes a few agree
 # A freeze looks still, and only unbroken video can show it. It changes the size of key frames or the noise in them.
 SIZE_RATIO, NOISE_RATIO = 1.15, 1.3
 SETTLING = 10  # still key frames of unbroken, healthy video, after which their size and noise count as usual
@@ -65,7 +65,7 @@ def _blocks_move(frame: av.VideoFrame) -> bool:
     flow[vectors["dst_y"] // BLOCK, vectors["dst_x"] // BLOCK] = moves
     squares = np.stack([flow[:-1, :-1], flow[1:, :-1], flow[:-1, 1:], flow[1:, 1:]])
     speed = np.abs(mean := squares.mean(0))
-    agreed = _middle((speed >= 1) & (np.abs(squares - mean).max(0) < SPREAD * speed))
+    agreed = (speed >= 1) & (np.abs(squares - mean).max(0) < SPREAD * speed)
     areas = cv2.connectedComponentsWithStats(agreed.view(np.uint8))[2][1:, cv2.CC_STAT_AREA]
     return bool((areas >= max(FEWEST_SQUARES, CHANCE * agreed.size)).any())
 
