@@ -1,6 +1,5 @@
 """The offline engine, on the demo's photographs and on smaller runs of benchmarks/robustness.py."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +12,7 @@ from tests.support import SHARED, STRANGER, STUDENTS, camera_photos, enrolment_p
 from tui_attend.vision.engines.lbph.augmentation import copies
 from tui_attend.vision.engines.lbph.grid import CROP
 from tui_attend.vision.engines.lbph.misfiled import sift
+from tui_attend.vision.engines.lbph.whitening import Balance
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.stills import identify, sample_of_file
@@ -31,10 +31,8 @@ def offline():
     return Lab("lbph")
 
 
-@pytest.fixture
-def no_model(offline, monkeypatch):
-    """As on a PC with no downloads. The liveness model sends some pasted heads to review in hard light."""
-    monkeypatch.setattr(offline, "engine", replace(offline.engine, liveness=None))
+def sifted(folders):
+    return sift(folders, Balance.learn(folders))
 
 
 def names(offline, gallery, photos):
@@ -98,7 +96,7 @@ def test_a_stranger_is_not_named_from_their_photos_in_a_students_folder(offline,
 def test_poses_60_degrees_to_either_side_are_one_person(offline):
     people = first(posed(DATA, 1, (-30, 0, 30), range(-60, 61)), 10)
     assert len(people) == 10
-    assert not any(folder.divided for folder in sift([offline.samples(photos) for photos in people.values()]))
+    assert not any(folder.divided for folder in sifted([offline.samples(photos) for photos in people.values()]))
 
 
 @pytest.mark.slow
@@ -113,12 +111,12 @@ def test_the_only_two_people_of_a_workspace_are_not_look_alikes(offline):
 def test_a_second_id_in_another_class_does_not_set_a_folders_photos_apart(offline):
     folders = [offline.samples(enrolment_photos(person)[:4]) for person in PEOPLE]
     again = [offline.samples(enrolment_photos(person)[4:]) for person in PEOPLE]
-    assert not any(folder.divided for folder in sift(folders + again)[: len(folders)])
+    assert not any(folder.divided for folder in sifted(folders + again)[: len(folders)])
 
 
 @filmed
 @pytest.mark.parametrize("camera", ["12% of the light", "overexposed"])
-def test_other_light_than_at_enrolment(offline, no_model, camera):
+def test_other_light_than_at_enrolment(offline, camera):
     enrolled, came = portraits(DATA)
     outcome = offline.lesson(offline.enrol(enrolled), walking_in(came), robustness.CAMERAS[camera])
     assert outcome.wrong == []
@@ -150,7 +148,7 @@ def test_heads_leaning_30_degrees(offline):
     enrolled, came = portraits(DATA)
     outcome = offline.lesson(offline.enrol(enrolled), walking_in(came, lean=30))
     assert outcome.wrong == []
-    assert len(outcome.marked) >= 0.75 * len(enrolled)
+    assert len(outcome.marked) >= 0.8 * len(enrolled)
     assert len(outcome.marked | outcome.caught) >= 0.85 * len(enrolled)
 
 

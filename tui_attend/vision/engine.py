@@ -106,6 +106,13 @@ class Thresholds:
     """Two looks whose embeddings agree less than this are not one face."""
     rejoin: float = 0.8
     """A new track whose embedding agrees this well with an unnamed face that left is that face again."""
+    cohort: float | None = None
+    """Other faces on the camera that agree less than this with a face are other people's: see `Cohort`.
+
+    None for an engine that the camera does not sway.
+    """
+    for_cohort: float = 0.0
+    """Taken off `mark` as the cohort fills, since it lowers the best scores of strangers by this much."""
     retry: float = 0.0
     """Added to `mark` each time that the looks at one face double, so that trying again gains a stranger nothing."""
     leeway: float = 0.0
@@ -115,6 +122,8 @@ class Thresholds:
     """
     hopeless: float = -math.inf
     """A face that scores below this in good looks is somebody else, and is seldom looked at again."""
+    one_look: float = 0.0
+    """Taken off `review` for one look to favour a person, if a look scores well under the mean of several."""
     looks: int = 2
     """How many looks must each favour a person, with a score of `review` or more, for a mark."""
     weight: float = 0.5
@@ -152,10 +161,16 @@ class Pace:
 
     glance: float = 0.2
     """Between the frames that are used at all."""
+    eager_glance: float = math.inf
+    """Instead, if less, while a face on the move is short of a name."""
+    search: float = 0.0
+    """The least between searches for new faces."""
     looks_per_frame: int = 4
     """The most faces described in one frame. The others wait their turn."""
     eager_looks: int = 2
     """Looks at a new face before they are spaced out."""
+    most_looks: int = 12
+    """At one face, that are kept and judged together."""
     search_detail: float = 14
     """A changed region is searched at once for faces down to its side over this. Smaller ones wait for a sweep."""
     prompt_width: float = 0

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tui_attend.vision.cohort import Cohort
 from tui_attend.vision.engine import Engine, Thresholds
 from tui_attend.vision.faces import Vector, unit
 from tui_attend.vision.gallery import Gallery, Match
 
-MOST_LOOKS = 12
 FADING = 0.93  # of a look's claim to be kept, with each later look
-FREE_TRIES = 12
+COHORT_LOOKS = 2  # a face that is found only once is often a pattern
 REPEATING = 6  # a cosine to this power is how much of one look another repeats
 WELL_SEEN = 2.0  # poor looks of this weight in all rule out as much as one good look
 TOO_POOR = 0.3  # quality, below which a face may score anything for its own student
@@ -52,8 +52,8 @@ class Evidence:
     More looks at a stranger therefore close in on the stranger's own face, not on the luckiest frame.
     """
 
-    def __init__(self, engine: Engine, gallery: Gallery) -> None:
-        self._engine, self._gallery = engine, gallery
+    def __init__(self, engine: Engine, gallery: Gallery, cohort: Cohort | None = None) -> None:
+        self._engine, self._gallery, self._cohort = engine, gallery, cohort or Cohort(None)
         self.looks: list[Observation] = []
         self.tries = 0
         self.mean: Vector | None = None
@@ -117,7 +117,7 @@ class Evidence:
             look
             for look in self.looks
             if look.match and look.match.person == person
-            if look.match.score >= limits.review - limits.leeway * (1 - look.quality)
+            if look.match.score >= limits.review - limits.one_look - limits.leeway * (1 - look.quality)
         ]
 
     @property
@@ -143,7 +143,8 @@ class Evidence:
         limits, support = self._engine.thresholds, self.support()
         if self.match is None or not self.match.clear or self.looks[-1] not in support:
             return False
-        bar = limits.mark + limits.retry * math.log2(max(1, self.tries / FREE_TRIES))
+        bar = limits.mark + limits.retry * math.log2(max(1, self.tries / self._engine.pace.most_looks))
+        bar -= limits.for_cohort * self._cohort.fullness
         # Only a want of detail lowers every stranger's score. A face that is turned or merely smallish earns nothing.
         bar -= limits.leeway * max(0.0, 1 - max(look.clarity for look in self.looks) / DETAILED)
         agreeing = sum(look.quality for look in self.looks if look.match and look.match.person == self.match.person)
@@ -161,12 +162,14 @@ class Evidence:
         return self.match.score >= threshold - self._engine.thresholds.leeway * poorness
 
     def _weigh(self, looks: list[Observation]) -> None:
-        while len(looks) > MOST_LOOKS:
+        while len(looks) > self._engine.pace.most_looks:
             claims = _worth(looks) / FADING ** np.arange(len(looks))
             del looks[int(claims[:-1].argmin())]
         self.looks = looks
         self.mean = unit(_worth(looks) @ np.stack([look.embedding for look in looks]))
-        self.match = self._gallery.match(self._engine, self.mean)
+        self.match = self._gallery.match(self._engine, self._cohort.own_part(self, self.mean))
+        if len(looks) >= COHORT_LOOKS:
+            self._cohort.note(self, self.mean)
 
 
 def not_ruled_out(limits: Thresholds, match: Match, quality: float) -> frozenset[str]:

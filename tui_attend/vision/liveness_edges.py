@@ -1,6 +1,7 @@
-"""A check for hand-held prints that needs no model: straight edges that box a face in, and travel with it.
+"""A check for hand-held prints that needs no model: straight edges and hands that travel with a face.
 
-A door frame boxes a face in too, but stays where it is. Points are complex numbers, x + iy.
+A door frame boxes a face in too, but stays where it is, and a crowd's edges come and go.
+Points are complex numbers, x + iy.
 """
 
 import cv2
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from tui_attend.vision.faces import Box, Image
 from tui_attend.vision.geometry import grey, resample, similarity
-from tui_attend.vision.liveness import EVEN
+from tui_attend.vision.liveness import EVEN, has_colour
 
 FACE, PATCH = 40, 160  # pixels across the face, and across the patch that is searched
 # In face widths.
@@ -17,12 +18,19 @@ SHORTEST = 0.35  # hair and collars have shorter straight stretches
 NEAREST, FURTHEST, SIDEWAYS = 0.6, 1.8, 1.2  # where a print's edge lies, from the middle of the face
 WHOLE_SIDE = 2.0
 SAME_LINE = 0.02
+KEEPS_UP = 0.3  # how far a print's edge strays from the face between frames, as it tilts and bends
+HANDS = 0.8  # the area of skin that two hands show
 MARGIN = 1 / 12  # the frame's own border is no edge
 # In radians.
 PARALLEL, SQUARE = 0.08, 0.13
 TILTS = np.radians(np.arange(-30, 31, 5))
-# Four whole sides score 5.7, most prints over 4, and most people under 3.
-BOXED_IN, STEEPNESS = 3.5, 8.0
+# Four whole sides score 5.7, and two hands 1.8.
+HELD_UP, STEEPNESS = 4.4, 8.0
+FOR_HANDS, HANDS_UNKNOWN = 2.0, 0.9
+MOSTLY = 0.5  # with more skin colour than this round a face, it is the wall's or the lamps'
+COARSE = 4  # pixels of the patch to one that is judged as skin
+_DOWN, _ACROSS = (np.mgrid[:PATCH:COARSE, :PATCH:COARSE] + (COARSE - PATCH) / 2) / FACE
+_BESIDE = ((abs(_ACROSS) > 0.65) | (_DOWN > 1.15)) & (_DOWN > -1.2)  # clear of the face and the neck
 
 Lines = NDArray[np.complex128]
 """A row for each line: its two ends, in the picture's pixels."""
@@ -33,20 +41,40 @@ class PrintEdges:
 
     def __init__(self) -> None:
         self._earlier: list[Lines] = []  # of the first frame and the last, since a head that moves uncovers more
+        self._recent: list[Lines] = []  # of the last two frames, in face widths from the face
+        self._skin = _BESIDE
 
     def odds(self, image: Image, face: Box) -> float:
         """On the scale of the liveness model's."""
-        lines, earlier = _lines(image, face), self._earlier
-        self._earlier = [*earlier[:1], lines]
+        patch = resample(image, similarity(face.centre, (PATCH / 2, PATCH / 2), FACE / face.width, 0), (PATCH, PATCH))
+        lines, earlier, recent = _lines(image, face, grey(patch)), self._earlier, self._recent
+        around = (lines - complex(*face.centre)) / face.width
+        self._earlier, self._recent = [*earlier[:1], lines], [*recent[-1:], around]
         if earlier:
-            lines = lines[~_among(lines, np.concatenate(earlier), SAME_LINE * face.width)]
-        odds = EVEN + STEEPNESS * (BOXED_IN - _boxing((lines - complex(*face.centre)) / face.width))
+            of_the_room = _among(lines, np.concatenate(earlier), SAME_LINE * face.width)
+            around = around[~of_the_room & _among(around, np.concatenate(recent), KEEPS_UP)]
+        odds = EVEN + STEEPNESS * (HELD_UP - _boxing(around) - self._hands(patch))
         return odds if earlier else max(odds, EVEN)  # at first, the edges may be the room's
 
+    def _hands(self, patch: Image) -> float:
+        """Scores the skin that lies beside the face in this frame and the last."""
+        if patch.ndim < 3 or not has_colour(patch):
+            return HANDS_UNKNOWN
+        earlier, self._skin = self._skin, _BESIDE & _skin(patch)
+        if self._skin.sum() > MOSTLY * _BESIDE.sum():
+            return HANDS_UNKNOWN
+        return FOR_HANDS * float(np.sqrt(min((earlier & self._skin).sum() * (COARSE / FACE) ** 2, HANDS)))
 
-def _lines(image: Image, face: Box) -> Lines:
+
+def _skin(patch: Image) -> NDArray[np.bool_]:
+    """Skin of any shade is redder than it is green, with about as much blue as green."""
+    blue, green, red = cv2.resize(patch, _BESIDE.shape, interpolation=cv2.INTER_AREA).transpose(2, 0, 1)
+    reddish = (red > 40) & (green < 0.86 * red) & (green > 0.5 * red)
+    return np.asarray(reddish & (blue > 0.6 * green) & (blue < green + 0.12 * red))
+
+
+def _lines(image: Image, face: Box, patch: Image) -> Lines:
     scale = FACE / face.width
-    patch = grey(resample(image, similarity(face.centre, (PATCH / 2, PATCH / 2), scale, 0), (PATCH, PATCH)))
     found = cv2.createLineSegmentDetector().detect(patch)[0]
     ends = (np.reshape([] if found is None else found, (-1, 2, 2)) - PATCH / 2) / scale + face.centre
     middles, margin = ends.mean(axis=1), MARGIN * face.width

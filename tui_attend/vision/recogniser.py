@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from tui_attend.vision.cohort import Cohort
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import Evidence, Observation
 from tui_attend.vision.faces import Face, Image, Vector
@@ -35,6 +36,7 @@ class Recogniser:
         self._tracker = Tracker(engine)
         self._visits: dict[Track, Visit] = {}
         self._unnamed = Unnamed(engine)
+        self._cohort = Cohort(engine.thresholds.cohort)
         self._scenery = Scenery()
         self._colour = False  # once true, it stays so: a grey print may fill the view
         self._shape: tuple[int, ...] = ()
@@ -63,6 +65,7 @@ class Recogniser:
     def use(self, gallery: Gallery) -> None:
         """Go on with a retrained gallery. Faces in view get another try."""
         self._gallery = gallery
+        self._cohort.clear()
         self._unnamed.use(gallery)
         for track, visit in self._visits.items():
             visit.evidence.use(gallery)
@@ -78,7 +81,9 @@ class Recogniser:
         if image.shape != self._shape or at < self._scenery.latest:
             self._scenery = Scenery()
         # The pace is kept on average, or a camera at 6 frames a second would have only 3 of them used.
-        glance = self._engine.pace.glance
+        pace = self._engine.pace
+        hurried = any(visit.eager and track.moving and not track.misses for track, visit in self._visits.items())
+        glance = min(pace.glance, pace.eager_glance) if hurried else pace.glance
         self._due = glance + (self._due if -JITTER <= at - self._due < glance - 2 * JITTER else at)
         self._shape, self._last = image.shape, at
         view = SceneryFrame(image, at, [visit.box for visit in self._visits.values() if visit.moved])
@@ -155,7 +160,7 @@ class Recogniser:
 
     def _begin(self, track: Track, since: float) -> Visit:
         box = track.face.box
-        return Visit(self._engine, Evidence(self._engine, self._gallery), since, track.seen, box, box)
+        return Visit(self._engine, Evidence(self._engine, self._gallery, self._cohort), since, track.seen, box, box)
 
     def _urgency(self, chance: FaceCandidate) -> tuple[bool, float]:
         """First the faces that one more look may settle; then whoever has waited longest."""

@@ -28,10 +28,15 @@ class Searcher:
         self._finest = engine.quality_limits.width[0]
         self._owed = np.zeros(grid, bool)
         self._tiles: deque[Box] = deque()
-        self._next_sweep = self._next_full_sweep = at
+        self._unsearched = np.zeros(grid, bool)
+        self._next_search = self._next_sweep = self._next_full_sweep = at
 
     def search(self, image: Image, at: float, changed: Cells, known: list[Box]) -> list[Face]:
         """Faces in the places that are due a search."""
+        changed = self._unsearched = self._unsearched | changed
+        if at < self._next_search:
+            return []
+        self._next_search, self._unsearched = at + self._pace.search, np.zeros_like(changed)
         fresh = changed.copy()
         for box in known:
             fresh[box.grown(HEAD).slices(CELL)] = False

@@ -40,6 +40,14 @@ class Track:
     wanted: float = 0.0
     """When the tracker's user next needs the face found."""
 
+    @property
+    def speed(self) -> float:
+        return math.hypot(*self.velocity) / max(self.face.box.width, 40)
+
+    @property
+    def moving(self) -> bool:
+        return self.speed > RESTING
+
     def due(self, at: float, changed: float) -> bool:
         """Whether to look for the face in this frame, in which that share of its box has changed."""
         waited = at - self.seen
@@ -47,9 +55,8 @@ class Track:
             return self.misses == 1 or (changed > 0 and at - self.tried >= RETRY)
         if at >= self.wanted:
             return True
-        speed = math.hypot(*self.velocity) / max(self.face.box.width, 40)
-        if speed > RESTING:
-            return waited >= STRIDE or waited * speed > 0.2
+        if self.moving:
+            return waited >= STRIDE or waited * self.speed > 0.2
         return changed > 0.3 or waited >= (REST if self.stirred else STILL)
 
     def expected(self, at: float) -> Face:

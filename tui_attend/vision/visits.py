@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_attend.vision.engine import Engine
-from tui_attend.vision.evidence import MOST_LOOKS, Evidence
+from tui_attend.vision.evidence import Evidence
 from tui_attend.vision.faces import Box, Image, Vector
 from tui_attend.vision.liveness import Liveness
 from tui_attend.vision.liveness_edges import PrintEdges
@@ -124,7 +124,9 @@ class Visit:
         if self.evidence.convincing and not self.live:  # it is known who this would be
             return False
         looks = self.engine.pace.eager_looks
-        return self.looks < (2 * looks if self.evidence.likely else looks - 1 if self.evidence.hopeless else looks)
+        return self.looks < (
+            2 * looks if self.evidence.likely else min(looks - 1, 3) if self.evidence.hopeless else looks
+        )
 
     @property
     def nearly_named(self) -> bool:
@@ -204,4 +206,4 @@ class Visit:
         self.looked_from = self.box.centre
         self.looks += 1
         self.best_quality, self.widest = max(self.best_quality, quality), max(self.widest, self.box.width)
-        self.appearances = [*self.appearances[1 - MOST_LOOKS :], appearance]
+        self.appearances = [*self.appearances[1 - self.engine.pace.most_looks :], appearance]

@@ -9,22 +9,25 @@ from tui_attend.vision.engines.lbph.descriptor import TextureDescriptor
 from tui_attend.vision.engines.lbph.detector import HaarDetector
 from tui_attend.vision.engines.lbph.matcher import WhitenedMatcher
 
-# Untrained cosines are about 0.88 between people, and 0.89 to 0.97 within one.
-UNTRAINED = UntrainedLimits(fewest=4, sure=0.94, usual=(0.895, 0.906))
+# Untrained cosines are about 0.91 between people, and 0.92 to 0.98 within one.
+UNTRAINED = UntrainedLimits(fewest=4, sure=0.955, usual=(0.9235, 0.932))
 THRESHOLDS = Thresholds(
     mark=0.5,
-    lead=0.1,
-    photo=0.46,
-    review=0.4,
-    same_face=0.15,
-    rejoin=0.6,
-    retry=0.01,
-    hopeless=0.33,
+    lead=0.05,
+    photo=0.475,
+    review=0.45,
+    one_look=0.06,
+    same_face=0.08,
+    rejoin=0.42,
+    cohort=0.25,
+    for_cohort=0.02,
+    retry=0.02,
+    hopeless=0.375,
     untrained=UNTRAINED,
 )
 # The cascade misses a profile, and finds an unsure face in it once it is turned.
 QUALITY_LIMITS = QualityLimits(width=(19, 40), turned_photo=0.84)
-PACE = Pace(prompt_width=32)
+PACE = Pace(eager_glance=0.12, search=0.18, looks_per_frame=6, eager_looks=16, most_looks=20, prompt_width=32)
 
 
 def load(models: Path) -> Engine:
@@ -32,5 +35,5 @@ def load(models: Path) -> Engine:
     cascade = Cascade()
     detector, aligner = HaarDetector(cascade), HaarAligner(cascade)
     return Engine(
-        "lbph", 7, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
+        "lbph", 8, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
     )

@@ -20,9 +20,9 @@ def copies(crop: Image) -> list[Image]:
     """One as a poor camera sees it, and one turned well aside in a glare. The photo seeds the chance."""
     chance = np.random.default_rng(zlib.crc32(crop.tobytes()))
     side, other_side = chance.choice((-1, 1), 2)
-    slightly = _turned(crop, side * chance.uniform(0, 20), chance.normal(0, 8))
+    slightly = _turned(crop, side * chance.uniform(0, 20), chance.normal(0, 12))
     aside = _turned(
-        _overexposed(crop, chance.uniform(0, 0.5)), other_side * chance.uniform(15, 40), chance.normal(0, 8)
+        _overexposed(crop, chance.uniform(0, 0.5)), other_side * chance.uniform(15, 30), chance.normal(0, 12)
     )
     return [_worn(slightly, chance), _misaligned(aside, chance)]
 

@@ -11,6 +11,8 @@ from tui_attend.vision.geometry import grey
 LEAN_STEP = 14.0
 LEANS, THOROUGH_LEANS = (0.0, -22.0, 22.0), (0.0, -16.0, 16.0, -32.0, 32.0)
 MOST_LEAN = 50.0
+# The further lean and the reach, in sides, of each try at following. A walker can swerve by half a face in a frame.
+FOLLOWS = ((0.0, 0.3), (0.0, 0.75), (-LEAN_STEP, 0.3), (LEAN_STEP, 0.3))
 SCAN_STEP = 2 ** (1 / 4)
 # Hits in a close look: a face has at least the first number, and one seen well has the second.
 FEWEST_HITS, SURE_HITS = 3, 10
@@ -33,10 +35,11 @@ class HaarDetector:
 
     def follow(self, image: Image, last: Face) -> Face | None:
         pose = Pose.of(last)
-        for turn in (0.0, -LEAN_STEP, LEAN_STEP):
+        for turn, reach in FOLLOWS:
             tried = pose.moved(0, 0, turn=turn)
-            if abs(tried.roll) <= MOST_LEAN and (hits := self._cascade.near(image, tried, 0.3, WIDE_STEP)):
-                return mean_pose(hits).as_face(last.confidence)
+            if abs(tried.roll) <= MOST_LEAN and (hits := self._cascade.near(image, tried, reach, WIDE_STEP)):
+                nearest = min(map(mean_pose, _groups(hits)), key=lambda found: math.dist(found[:2], pose[:2]))
+                return nearest.as_face(last.confidence)
         return None
 
     def _scan(self, image: Image, smallest: float, largest: float, thorough: bool) -> list[Pose]:

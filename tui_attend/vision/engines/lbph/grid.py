@@ -1,10 +1,11 @@
 """The part of a crop that is described, and the filters and cells that every description shares.
 
-Only the inner face counts: hair, clothes and backdrop change from day to day. Its right half is mirrored onto its
+Only the face counts: hair, clothes and backdrop change from day to day. Its right half is mirrored onto its
 left, which halves the numbers and makes a mirrored picture, or a head turned the other way, match.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +16,12 @@ CROP = 80
 """The side of a crop in pixels."""
 SQUARE = 64
 """The side of the cascade's square within a crop."""
-ROWS, COLUMNS = np.arange(14, 74), np.arange(16, CROP // 2)
-"""From the forehead to the chin, and from a cheek to the middle."""
-FACE = np.s_[ROWS[0] : ROWS[-1] + 1, COLUMNS[0] : -COLUMNS[0]]
-"""Both halves of that."""
-BLOCK = 4
-"""Pixels are summed in squares of this side, and those into cells."""
-BLOCKS = (len(ROWS) // BLOCK, len(COLUMNS) // BLOCK)
+ROWS, COLUMNS = np.arange(12, 78, 2), np.arange(11, CROP // 2, 2)
+"""From the forehead to the chin, and from an ear to the middle. The filters are smooth enough to skip pixels."""
+FACE = np.s_[14:74, 16:-16]
+"""What is surely skin, on both halves."""
+CELLS_DOWN, CELLS_ACROSS = 7, 3
+CELLS = CELLS_DOWN * CELLS_ACROSS
 CELL_SPREAD = 0.45  # cells overlap, so that a small shift changes little
 
 Kernel = NDArray[np.floating]
@@ -38,31 +38,19 @@ class Filters:
         self._columns = np.concatenate([left, left[:, ::-1]], axis=2)
 
     def __call__(self, picture: Vector) -> Vector:
-        """For each pair, its response on the left half beside that on the mirrored right half."""
-        return np.asarray(self._rows @ (picture @ self._columns)[self._across])
+        """A row for each pair: its response at each point of the left half and of the mirrored right half."""
+        return np.asarray(self._rows @ (picture @ self._columns)[self._across]).reshape(len(self._rows), -1)
 
 
-class Histograms:
-    """How often each code occurs in each cell."""
+@cache
+def cells() -> Vector:
+    """Each cell's weight on each point."""
 
-    def __init__(self, rows: int, columns: int, bins: int) -> None:
-        blocks = np.arange(BLOCKS[0] * BLOCKS[1]).reshape(BLOCKS).repeat(BLOCK, axis=0).repeat(BLOCK, axis=1)
-        self._offsets, self._bins, self._cells = np.tile(blocks * bins, 2), bins, cells(rows, columns)
-
-    def __call__(self, codes: NDArray[np.integer]) -> Vector:
-        """Square-rooted, so that a dot product compares them fairly and common codes do not drown rare ones."""
-        counts = np.bincount((self._offsets + codes).ravel(), minlength=self._cells.shape[1] * self._bins)
-        return np.sqrt(self._cells @ counts.reshape(-1, self._bins).astype(np.float32))
-
-
-def cells(rows: int, columns: int) -> Vector:
-    """Each cell's weight on each block."""
-
-    def weights(count: int, blocks: int) -> Kernel:
-        offsets = (np.arange(blocks) + 0.5) * count / blocks - (np.arange(count)[:, None] + 0.5)
+    def weights(count: int, points: int) -> Kernel:
+        offsets = (np.arange(points) + 0.5) * count / points - (np.arange(count)[:, None] + 0.5)
         return np.exp(-0.5 * (offsets / CELL_SPREAD) ** 2)
 
-    return np.kron(weights(rows, BLOCKS[0]), weights(columns, BLOCKS[1])).astype(np.float32)
+    return np.kron(weights(CELLS_DOWN, len(ROWS)), np.tile(weights(CELLS_ACROSS, len(COLUMNS)), 2)).astype(np.float32)
 
 
 def _banded(kernel: Kernel, places: NDArray[np.integer]) -> Vector:

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_attend.vision.engines.lbph.descriptor import by_photo
-from tui_attend.vision.engines.lbph.whitening import RIDGE, draw_deviations, nuisance_directions, split
+from tui_attend.vision.engines.lbph.whitening import RIDGE, Balance, draw_deviations, nuisance_directions, without
 from tui_attend.vision.faces import Sample, Vector, unit
 
 MOST_DEVIATIONS = 400
 MOST_OTHERS = 30
-OTHERS, LEAST_COSINES = (2, 4, 7, 24), (0.48, 0.37, 0.31, 0.275)
+OTHERS, LEAST_COSINES = (2, 4, 7, 24), (0.35, 0.245, 0.2, 0.18)
 """What two photos need to pass for one person. Beside few others, any two faces agree."""
-FARTHEST = 2.4  # their squared distance instead, where the others are too few to give an average face
-SAME_FACE = 0.45  # the cosine from which another folder may be this person under a second ID
+FARTHEST = 1.55  # their squared distance instead, where the others are too few to give an average face
+SAME_FACE = 0.3  # the cosine from which another folder may be this person under a second ID
 
 
 class Folder(NamedTuple):
@@ -30,16 +30,16 @@ class Folder(NamedTuple):
     """The places of the samples that were not kept."""
 
 
-def sift(everyone: Sequence[Sequence[Sample]]) -> list[Folder]:
+def sift(everyone: Sequence[Sequence[Sample]], balance: Balance) -> list[Folder]:
     """Keeps, of each person's samples, those that are linked with most of the rest."""
-    means = np.stack([by_photo(samples).mean(axis=(0, 1)) for samples in everyone[: MOST_OTHERS + 1]])
+    means = balance(np.stack([by_photo(samples).mean(axis=(0, 1)) for samples in everyone[: MOST_OTHERS + 1]]))
     places, folders = np.arange(len(everyone)), {}
     for on_trial in (places % 2 == 0, places % 2 == 1):
-        directions = nuisance_directions(draw_deviations(everyone, on_trial.tolist(), MOST_DEVIATIONS))
-        faces = split(means, directions)[0]
+        directions = nuisance_directions(balance(draw_deviations(everyone, on_trial.tolist(), MOST_DEVIATIONS)))
+        faces = without(directions, means)
         for place in places[on_trial].tolist():
             samples, others = everyone[place], faces[places[: len(faces)] != place]
-            kept = _majority(_links(split(by_photo(samples).mean(axis=1), directions)[0], others))
+            kept = _majority(_links(without(directions, balance(by_photo(samples).mean(axis=1))), others))
             left_out = sorted({*range(len(samples))} - {*kept}) if kept else []
             folders[place] = Folder([samples[index] for index in kept] or list(samples), not kept, left_out)
     return [folders[place] for place in range(len(everyone))]

@@ -1,13 +1,10 @@
-"""Three accounts of a face's texture, each with a row for every cell. They err on different faces."""
+"""Two accounts of a face's texture, each with a row for every cell."""
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from tui_attend.vision.engines.lbph.grid import BLOCK, BLOCKS, Filters, Histograms, Kernel, cells
+from tui_attend.vision.engines.lbph.grid import Filters, Kernel, cells
 from tui_attend.vision.faces import Vector
-
-_BITS = np.arange(8, dtype=np.uint8)[:, None, None]
 
 
 class BinaryPatterns:
@@ -21,71 +18,49 @@ class BinaryPatterns:
         self._filters = Filters(shifted, [(3 + x, 3 + y) for x, y in ((0, 0), *self.RING)])
         codes = np.arange(256, dtype=np.uint8)
         uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
-        self._bins = np.where(uniform, np.cumsum(uniform), 0)
-        self._histograms = Histograms(7, 3, int(uniform.sum()) + 1)
+        self._bins = np.eye(uniform.sum() + 1, dtype=np.float32)[np.where(uniform, np.cumsum(uniform), 0)]
 
     def __call__(self, light: Vector) -> Vector:
+        """Histograms, square-rooted so that common patterns do not drown rare ones."""
         values = self._filters(light - cv2.GaussianBlur(light, (0, 0), self.SHADING))
-        return self._histograms(self._bins[_codes(values[1:] > values[0])])
-
-
-class PhasePatterns:
-    """Local phase quantisation (Ojansivu and Heikkilä, 2008): the signs of four low frequencies, which blur keeps."""
-
-    WINDOW = 7
-
-    def __init__(self) -> None:
-        phases = 2 * np.pi * np.arange(-5, 6) / self.WINDOW
-        inside = np.abs(phases) < np.pi
-        waves = [np.convolve(inside * wave, (0.17, 0.66, 0.17), "same") for wave in (1, np.cos(phases), np.sin(phases))]
-        self._filters = Filters(waves, [(1, 0), (2, 0), (0, 1), (0, 2), (1, 1), (2, 2), (1, 2), (2, 1)])
-        self._histograms = Histograms(4, 2, 256)
-
-    def __call__(self, light: Vector) -> Vector:
-        waves = self._filters(light)
-        cos_cos, sin_sin, cos_sin, sin_cos = waves[4:]
-        waves[4:] = cos_cos - sin_sin, cos_sin + sin_cos, cos_cos + sin_sin, cos_sin - sin_cos
-        return self._histograms(_codes(waves > 0))
+        patterns = self._bins[np.packbits(values[1:] > values[0], axis=0)[0]]
+        return np.asarray(np.sqrt(cells() @ patterns), np.float32)
 
 
 class ShapeCovariances:
-    """How Gaussian derivatives at two scales vary together (after the region covariance of Tuzel et al., 2006)."""
+    """How Gaussian derivatives vary together (after the region covariance of Tuzel et al., 2006)."""
 
-    SCALES = (1.2, 2.8)
+    SCALE = 1.8  # pixels
+    ORDERS = range(2, 6)  # a first derivative mostly shows where the light comes from
     CONSTANT = 0.25  # a channel of this value brings in the means of the others
+    NEGLIGIBLE = 0.03  # a cell's weight on a point
 
     def __init__(self) -> None:
-        orders = [(across, down) for across in range(4) for down in range(4) if 1 <= across + down <= 3]
-        self._filters = [Filters(_derivatives(scale), orders) for scale in self.SCALES]
-        self._cells = cells(6, 3)
-        self._upper = np.triu_indices(len(orders) * len(self.SCALES) + 1)
+        pairs = [(across, order - across) for order in self.ORDERS for across in range(order + 1)]
+        self._filters = Filters([_derivative(order, self.SCALE) for order in range(self.ORDERS.stop)], pairs)
+        self._points = np.argsort(-cells(), kind="stable")[:, : (cells() > self.NEGLIGIBLE).sum(axis=1).max()]
+        self._shares = np.sqrt(np.take_along_axis(cells(), self._points, axis=1))[..., None]
+        self._upper = np.triu_indices(len(pairs) + 1)
         self._weights = np.where(self._upper[0] == self._upper[1], 1, np.sqrt(2)).astype(np.float32)
 
     def __call__(self, light: Vector) -> Vector:
-        shapes = np.concatenate([_without_contrast(filters(light)) for filters in self._filters])
-        channels = np.concatenate([shapes, np.full_like(shapes[:1], self.CONSTANT)])
-        count = len(channels)
-        blocks = channels.reshape(count, BLOCKS[0], BLOCK, 2, BLOCKS[1], BLOCK).transpose(1, 4, 0, 2, 3, 5)
-        blocks = blocks.reshape(-1, count, 2 * BLOCK * BLOCK)
-        products = blocks @ blocks.transpose(0, 2, 1).copy()
-        roots = _square_roots((self._cells @ products.reshape(len(blocks), -1)).reshape(-1, count, count))
-        return roots[:, *self._upper] * self._weights
+        shapes = _without_contrast(self._filters(light))
+        channels = np.concatenate([shapes, np.full_like(shapes[:1], self.CONSTANT)]).T.copy()
+        by_cell = channels[self._points] * self._shares
+        return _square_roots(by_cell.transpose(0, 2, 1).copy() @ by_cell)[:, *self._upper] * self._weights
 
 
-def _codes(bits: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    return np.asarray((bits.view(np.uint8) << _BITS).sum(axis=0, dtype=np.uint8))
-
-
-def _derivatives(scale: float) -> list[Kernel]:
-    reach = round(3 * scale)
+def _derivative(order: int, scale: float) -> Kernel:
+    """Of a Gaussian. Cut short, it would respond to a plain grey, so that much of the Gaussian is taken off."""
+    reach = round(3.6 * scale)
     x = np.arange(-reach, reach + 1) / scale
-    bell = np.exp(-x * x / 2)
-    return [bell, x * bell, (x * x - np.average(x * x, weights=bell)) * bell, (x**3 - 3 * x) * bell]
+    bell, wave = np.exp(-x * x / 2), np.polynomial.HermiteE.basis(order)(x)
+    return np.asarray(bell * (wave - np.average(wave, weights=bell)) if order else bell)
 
 
 def _without_contrast(responses: Vector) -> Vector:
-    """Each filter is given the same strength, and then each pixel, so that only the kind of shape is left."""
-    responses /= np.sqrt(np.square(responses).mean(axis=(1, 2), keepdims=True)) + np.float32(1e-6)
+    """Each filter is given the same strength, and then each point, so that only the kind of shape is left."""
+    responses /= np.sqrt(np.square(responses).mean(axis=1, keepdims=True)) + np.float32(1e-6)
     responses /= np.sqrt(np.square(responses).sum(axis=0)) + np.float32(0.05)
     return responses
 

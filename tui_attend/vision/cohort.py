@@ -1,0 +1,47 @@
+"""What the other faces on a camera have in common with a face, which therefore says little of who it is.
+
+A camera's angle, light and coding make every face before it resemble the same few students, and none their own photos.
+"""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from tui_attend.vision.faces import Vector, unit
+
+MOST_FACES = 32  # the latest
+ENOUGH = 16  # faces; more cancel little else
+RIDGE = 0.5  # keeps the cancelling from fitting their noise
+
+
+class Cohort:
+    """The mean embeddings of a session's latest faces. They are held in memory only, and with no names."""
+
+    def __init__(self, apart: float | None) -> None:
+        """Two embeddings that agree by `apart` or more may be one person's. With None, no face is kept."""
+        self._apart = apart
+        self._faces: dict[Hashable, Vector] = {}
+
+    @property
+    def fullness(self) -> float:
+        """From 0 to 1."""
+        return min(1.0, max(0, len(self._faces) - 1) / ENOUGH)
+
+    def note(self, track: Hashable, face: Vector) -> None:
+        """Keep a track's face, in place of any that may be the same person's."""
+        if self._apart is not None:
+            self._faces = dict([*self._others(track, face).items(), (track, face)][-MOST_FACES:])
+
+    def clear(self) -> None:
+        self._faces.clear()
+
+    def own_part(self, track: Hashable, face: Vector) -> Vector:
+        """The face, less what it shares with other people's."""
+        if not (others := self._others(track, face)):
+            return face
+        faces = np.stack(list(others.values()))
+        return unit(face - np.linalg.solve(faces @ faces.T + RIDGE * np.eye(len(faces)), faces @ face) @ faces)
+
+    def _others(self, track: Hashable, face: Vector) -> dict[Hashable, Vector]:
+        apart = self._apart or 0.0
+        return {key: other for key, other in self._faces.items() if key is not track and other @ face < apart}
