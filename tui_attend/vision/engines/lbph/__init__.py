@@ -35,5 +35,5 @@ def load(models: Path) -> Engine:
     cascade = Cascade()
     detector, aligner = HaarDetector(cascade), HaarAligner(cascade)
     return Engine(
-        "lbph", 8, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
+        "lbph", 9, detector, aligner, TextureDescriptor(), WhitenedMatcher(), THRESHOLDS, QUALITY_LIMITS, PACE
     )

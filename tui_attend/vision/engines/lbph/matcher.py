@@ -24,7 +24,7 @@ from tui_attend.vision.faces import Sample, Vector, unit
 AT_THE_BAR = 0.5
 """The score of a face that just reaches a person's bar."""
 COUNTS, BARS = (1, 2, 3, 5, 8, 16, 25, 50), (0.73, 0.56, 0.49, 0.42, 0.32, 0.275, 0.258, 0.25)
-FOR_APARTNESS = 0.13
+FOR_APARTNESS, FOR_ONE_PHOTO = 0.13, 0.035
 LEAST_APART = 0.38  # nobody nearer to the others was measured
 FOR_RUNNER_UP = 0.4
 SHARES = np.array([0.6, 0.2, 0.2], np.float32)  # of a photo and its copies, in a person's mean
@@ -97,7 +97,8 @@ def _bars(apart: Vector, photos: NDArray[np.integer], count: int) -> Vector:
     the faded centre leaves of it, which is the less for a single photo.
     """
     for_count = (np.interp(count, COUNTS, BARS) - BARS[-1]) * (1 - 0.3 / photos**2)
-    return np.asarray(BARS[-1] + for_count + FOR_APARTNESS * np.log(np.maximum(apart, LEAST_APART)), np.float32)
+    for_person = FOR_APARTNESS * np.log(np.maximum(apart, LEAST_APART)) + FOR_ONE_PHOTO / photos**2
+    return np.asarray(BARS[-1] + for_count + for_person, np.float32)
 
 
 def _alike(faces: Vector, photos: NDArray[np.integer], doubt: float = 0.0) -> NDArray[np.bool_]:
