@@ -93,11 +93,13 @@ def test_a_class_photo_on_the_wall_is_scenery_even_with_no_model(trained, troubl
 
 
 def test_someone_who_sits_like_a_statue_is_marked_once_they_stir_and_as_of_their_arrival(bench, gallery):
+    oval = cv2.ellipse(np.zeros((80, 80), np.uint8), (40, 40), (31, 39), 0, 0, 360, 1, cv2.FILLED)
+
     def frames():
         for number in range(RATE * 24):
             at, frame = number / RATE, room()
             x = 100 + (at > 12)
-            frame[60:140, x : x + 80] = portrait("006", 40)
+            cv2.copyTo(portrait("006", 40), oval, frame[60:140, x : x + 80])  # a square that moved would be a print
             yield at, frame
 
     (name,) = watch(replace(bench.engine, liveness=None), gallery, frames())
