@@ -148,7 +148,7 @@ def test_heads_leaning_30_degrees(offline):
     enrolled, came = portraits(DATA)
     outcome = offline.lesson(offline.enrol(enrolled), walking_in(came, lean=30))
     assert outcome.wrong == []
-    assert len(outcome.marked) >= 0.8 * len(enrolled)
+    assert len(outcome.marked) >= 0.75 * len(enrolled)
     assert len(outcome.marked | outcome.caught) >= 0.85 * len(enrolled)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from tui_attend.vision.faces import Vector, unit
 
 MOST_FACES = 32  # the latest
-ENOUGH = 16  # faces; more cancel little else
 RIDGE = 0.5  # keeps the cancelling from fitting their noise
 
 
@@ -21,11 +20,6 @@ class Cohort:
         """Two embeddings that agree by `apart` or more may be one person's. With None, no face is kept."""
         self._apart = apart
         self._faces: dict[Hashable, Vector] = {}
-
-    @property
-    def fullness(self) -> float:
-        """From 0 to 1."""
-        return min(1.0, max(0, len(self._faces) - 1) / ENOUGH)
 
     def note(self, track: Hashable, face: Vector) -> None:
         """Keep a track's face, in place of any that may be the same person's."""

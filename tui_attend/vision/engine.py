@@ -111,8 +111,6 @@ class Thresholds:
 
     None for an engine that the camera does not sway.
     """
-    for_cohort: float = 0.0
-    """Taken off `mark` as the cohort fills, since it lowers the best scores of strangers by this much."""
     retry: float = 0.0
     """Added to `mark` each time that the looks at one face double, so that trying again gains a stranger nothing."""
     leeway: float = 0.0

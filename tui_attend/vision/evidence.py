@@ -144,7 +144,6 @@ class Evidence:
         if self.match is None or not self.match.clear or self.looks[-1] not in support:
             return False
         bar = limits.mark + limits.retry * math.log2(max(1, self.tries / self._engine.pace.most_looks))
-        bar -= limits.for_cohort * self._cohort.fullness
         # Only a want of detail lowers every stranger's score. A face that is turned or merely smallish earns nothing.
         bar -= limits.leeway * max(0.0, 1 - max(look.clarity for look in self.looks) / DETAILED)
         agreeing = sum(look.quality for look in self.looks if look.match and look.match.person == self.match.person)

@@ -12,7 +12,7 @@ from tui_attend.vision.engines.lbph.matcher import WhitenedMatcher
 # Untrained cosines are about 0.91 between people, and 0.92 to 0.98 within one.
 UNTRAINED = UntrainedLimits(fewest=4, sure=0.955, usual=(0.9235, 0.932))
 THRESHOLDS = Thresholds(
-    mark=0.5,
+    mark=0.525,  # the mean of many looks at a stranger has reached 0.5
     lead=0.05,
     photo=0.475,
     review=0.45,
@@ -20,7 +20,6 @@ THRESHOLDS = Thresholds(
     same_face=0.08,
     rejoin=0.42,
     cohort=0.25,
-    for_cohort=0.02,
     retry=0.02,
     hopeless=0.375,
     untrained=UNTRAINED,
