@@ -114,8 +114,8 @@ def runs_a_session(engine, gallery):
 
 @cache
 def doorway():
-    """Enrolled poses that even the CNN scores clear of its review bar: the session is on trial, not accuracy."""
-    return list(film([Arrival(enrolment_photos(PEOPLE[1])[3:5], 0, 2.5), Arrival(camera_photos(STRANGER), 3, 2)], 5))
+    """An enrolled pose that even the CNN scores well clear of its review bar: the session is on trial, not accuracy."""
+    return list(film([Arrival(enrolment_photos(PEOPLE[1])[1:2], 0, 2.5), Arrival(camera_photos(STRANGER), 3, 2)], 5))
 
 
 def copes_with_a_class_of_one(engine):

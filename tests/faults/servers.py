@@ -145,7 +145,8 @@ class RtspCamera:
         (folder / "mediamtx.yml").write_text(json.dumps(config))
 
     def show(self, person):
-        frames = _decoded(person)
+        # The empty doorway's own loop is as long as the key frame interval, and so would be taken for a freeze.
+        frames = _decoded(person)[: None if person else 7]
         self.picture = lambda number: frames[number % len(frames)]
 
     def freeze(self):
