@@ -15,6 +15,7 @@ COHORT_LOOKS = 2  # a face that is found only once is often a pattern
 REPEATING = 6  # a cosine to this power is how much of one look another repeats
 WELL_SEEN = 2.0  # poor looks of this weight in all rule out as much as one good look
 TOO_POOR = 0.3  # quality, below which a face may score anything for its own student
+LEAP = 0.2  # a look that scores this much more for a student than the looks before it is at another face
 DETAILED = 0.6  # clarity, from which a stranger scores as high as in the best of looks
 
 
@@ -90,6 +91,9 @@ class Evidence:
                 return False
             if new.clear and new.score >= limits.mark:
                 return True
+        # A student who takes a stranger's place would be drowned in the mean of the stranger's looks.
+        if old and new and new.score >= limits.review and new.score - old.scores[new.person] >= LEAP:
+            return True
         if broken:
             return self.likeness(look.embedding) < limits.rejoin
         # Poor looks at one face agree less with each other.
