@@ -22,7 +22,10 @@ class ModelFile:
 
     def is_in(self, folder: Path) -> bool:
         path = folder / self.name
-        return path.is_file() and path.stat().st_size == self.size and self.matches(path.read_bytes())
+        if not (path.is_file() and path.stat().st_size == self.size):
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
 YUNET = ModelFile(

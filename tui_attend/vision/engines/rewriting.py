@@ -1,10 +1,10 @@
 """Rewrites the published YuNet and SFace graphs into forms that ONNX Runtime runs faster.
 
-Both new graphs take one BGR picture, as bytes. YuNet's answers are the same. SFace's widest layers work in 8-bit
-integers, which turns a description by a cosine of about 0.999: far less than two frames of one face differ.
+Both new graphs take one BGR picture, as bytes. YuNet's answers are the same. SFace works mostly in 8-bit integers,
+which turns a description by a cosine of about 0.997: far less than two frames of one face differ.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,13 @@ from tui_attend.vision.engine_specs import SFACE, YUNET
 Array = NDArray[Any]
 
 TO_PLANES, TO_PIXELS = [0, 3, 1, 2], [0, 2, 3, 1]  # the orders of axes that put the channels first, and last
-WIDE = 256  # input channels, from which integers save more than the conversion costs
-LARGEST_WEIGHT = 127
 EXTENSIONS = "com.microsoft"  # the domain of ONNX Runtime's own operators
+
+FLOAT_LAYERS = 4  # SFace's first convolutions, in which rounding would lose the detail of a faint face
+# A byte spans this many standard deviations about a channel's mean. PRelu shrinks what lies below, so less is kept.
+ABOVE, BELOW = 9, 6
+ZERO = 96  # the byte that stands for 0
+AS_BYTES = np.array(1, np.float32), np.array(ZERO, np.uint8)  # the scale and zero point of every integer layer
 
 
 @dataclass
@@ -28,6 +32,9 @@ class Layer:
     inputs: list[str]
     weights: list[Array]
     attributes: dict[str, Any]
+    # Of each output channel in training, where batch normalisation has set them. So no faces are needed to calibrate.
+    mean: Array = field(default_factory=lambda: np.zeros(0))
+    deviation: Array = field(default_factory=lambda: np.zeros(0))
 
 
 class GraphBuilder:
@@ -84,12 +91,19 @@ def _layers(content: bytes) -> dict[str, Layer]:
             known[output] = weights[0].reshape(weights[1])
         elif node.op_type == "BatchNormalization" and layers[inputs[0]].operator in ("Conv", "Gemm"):
             layer = layers[output] = layers.pop(inputs[0])
-            (gain, shift, mean, variance), (kernel, *bias) = weights, layer.weights
-            gain = gain / np.sqrt(variance + attributes["epsilon"])
-            layer.weights = [(kernel.T * gain).T, (sum(bias) - mean) * gain + shift]
+            gain, shift = _gain_and_shift(Layer(node.op_type, inputs, weights, attributes))
+            kernel, *bias = layer.weights
+            layer.weights = [(kernel.T * gain).T, sum(bias) * gain + shift]
+            layer.deviation, layer.mean = np.abs(weights[0]), weights[1]
         elif node.op_type != "Constant":
             layers[output] = Layer(node.op_type, inputs, weights, attributes)
     return layers
+
+
+def _gain_and_shift(normalisation: Layer) -> tuple[Array, Array]:
+    gain, shift, mean, variance = normalisation.weights
+    gain = gain / np.sqrt(variance + normalisation.attributes["epsilon"])
+    return gain, shift - mean * gain
 
 
 def _yunet(layers: dict[str, Layer]) -> bytes:
@@ -126,42 +140,73 @@ def _yunet(layers: dict[str, Layer]) -> bytes:
 
 
 def _sface(layers: dict[str, Layer]) -> bytes:
-    """The network is one chain: scaling, convolutions that each have a PRelu, and a dense layer."""
-    graph, chain = GraphBuilder(), list(layers.values())
-    chain[2].weights[0] = chain[2].weights[0][:, ::-1]  # it was trained on RGB
-    flow = graph.planes()
-    for layer, following in zip(chain, [*chain[1:], None], strict=True):
-        if layer.operator == "Conv" and following:
-            flow = _convolution_with_prelu(graph, flow, layer, following.weights[0].ravel())
-        elif layer.operator == "Gemm":
-            flow = _integer_product(graph, flow, *layer.weights)
-        elif layer.operator not in ("PRelu", "Dropout"):
-            layer.attributes.pop("training_mode", None)
-            flow = graph.add(layer.operator, flow, *layer.weights, **layer.attributes)
-    return graph.finish((112, 112), flow)
+    """The network is one chain: scaling, convolutions that each have a PRelu, and a dense layer.
+
+    Each channel that passes along it is the published one divided by a factor, which the next layer's weights take in.
+    """
+    centring, scaling, *chain, normalisation, _dropout, _flatten, dense = layers.values()
+    chain[0].weights[0] = chain[0].weights[0][:, ::-1]  # it was trained on RGB
+    graph, factors, side = GraphBuilder(), scaling.weights[0], 112
+    flow = graph.add("Sub", graph.planes(), *centring.weights)
+    for place, (layer, activation) in enumerate(zip(chain[::2], chain[1::2], strict=True), 1):
+        (kernel, bias), slopes = layer.weights, activation.weights[0].ravel()
+        depthwise = kernel.shape[1] == 1
+        kernel = kernel * factors.reshape((-1, 1, 1, 1) if depthwise else (-1, 1, 1))
+        side //= layer.attributes["strides"][0]
+        if place < FLOAT_LAYERS:
+            flow, factors = _prelu(graph, graph.add("Conv", flow, kernel, bias, **layer.attributes), slopes)
+            continue
+        highest, lowest = layer.mean + ABOVE * layer.deviation, layer.mean - BELOW * layer.deviation
+        factors = np.maximum(highest / (255 - ZERO), -lowest / ZERO)
+        kernel, bias = (kernel.T / factors).T, bias / factors
+        if place == FLOAT_LAYERS:
+            planes = graph.add("Conv", flow, kernel, bias, **layer.attributes)
+            flow = graph.add("QuantizeLinear", graph.add("Transpose", planes, perm=TO_PIXELS), *AS_BYTES)
+        else:
+            flow = _integer_convolution(graph, flow, kernel, bias, layer.attributes)
+        flow = _integer_prelu(graph, flow, np.tile(slopes, (side, 1)))  # a whole row is multiplied faster than a pixel
+
+    gain, shift = _gain_and_shift(normalisation)
+    matrix = dense.weights[0].reshape(-1, len(gain), side * side)
+    bias = dense.weights[1] + matrix.sum(axis=2) @ shift
+    integers, steps = _integers((matrix.swapaxes(1, 2) * gain * factors).reshape(len(matrix), -1))
+    inputs = graph.add("Flatten", flow), integers.T, AS_BYTES[0], steps, AS_BYTES[1], "", bias
+    return graph.finish((112, 112), graph.add("MatMulIntegerToFloat", *inputs, domain=EXTENSIONS))
 
 
-def _convolution_with_prelu(graph: GraphBuilder, flow: str, layer: Layer, slopes: Array) -> str:
-    """ONNX Runtime's PRelu takes longer than all the convolutions, so it is written as a*x + (1-a)*relu(x)."""
-    kernel, bias = layer.weights
-    if kernel.shape[1] >= WIDE and slopes.max() <= 1:  # with such slopes, that is the greater of x and a*x
-        flow = _integer_product(graph, graph.add("Transpose", flow, perm=TO_PIXELS), kernel[:, :, 0, 0], bias)
-        return graph.add("Transpose", graph.add("Max", flow, graph.add("Mul", flow, slopes)), perm=TO_PLANES)
-    # Where 1-a is safely positive, the convolution's own weights can carry it.
-    gain = 1 - slopes if slopes.max() < 0.99 else np.ones_like(slopes)
-    flow = graph.add("Conv", flow, (kernel.T * gain).T, bias * gain, **layer.attributes)
+def _prelu(graph: GraphBuilder, flow: str, slopes: Array) -> tuple[str, Array]:
+    """A PRelu's output divided by a factor for each channel, and those factors.
 
-    def scaled(planes: str, factors: Array) -> str:
-        """As a convolution, which keeps the runtime's blocked layout and takes in the sum that follows."""
-        if np.all(factors == 1):
-            return planes
-        return graph.add("Conv", planes, factors.reshape(-1, 1, 1, 1), group=len(factors))
-
-    return graph.add("Add", scaled(flow, slopes / gain), scaled(graph.add("Relu", flow), (1 - slopes) / gain))
+    ONNX Runtime's own PRelu takes longer than all the convolutions. This is relu(x) + x*a/(1-a), with the product as a
+    convolution, which keeps the runtime's blocked layout and takes in the sum.
+    """
+    linear = graph.add("Conv", flow, (slopes / (1 - slopes)).reshape(-1, 1, 1, 1), group=len(slopes))
+    return graph.add("Add", linear, graph.add("Relu", flow)), 1 - slopes
 
 
-def _integer_product(graph: GraphBuilder, flow: str, matrix: Array, bias: Array) -> str:
-    """The input is scaled afresh for each picture, so no faces are needed for calibration."""
-    steps = np.maximum(np.abs(matrix).max(axis=1) / LARGEST_WEIGHT, np.float32(1e-20))
-    integers = np.round(matrix.T / steps).astype(np.int8)
-    return graph.add("DynamicQuantizeMatMul", flow, integers, steps, "", bias, domain=EXTENSIONS)
+def _integer_prelu(graph: GraphBuilder, flow: str, slopes: Array) -> str:
+    """The greater of x and a*x, for slopes between -1 and 1."""
+    coded = np.round(127 * slopes + 128).astype(np.uint8), np.array(1 / 127, np.float32), np.array(128, np.uint8)
+    return graph.add("Max", flow, graph.add("QLinearMul", flow, *AS_BYTES, *coded, *AS_BYTES, domain=EXTENSIONS))
+
+
+def _integer_convolution(graph: GraphBuilder, flow: str, kernel: Array, bias: Array, attributes: dict[str, Any]) -> str:
+    """From bytes to bytes, with the channels last."""
+    integers, steps = _integers(kernel)
+    weights = integers, steps, np.zeros(len(steps), np.int8)
+    inputs = flow, *AS_BYTES, *weights, *AS_BYTES, np.round(bias / steps).astype(np.int32)
+    return graph.add("QLinearConv", *inputs, domain=EXTENSIONS, channels_last=1, **attributes)
+
+
+def _integers(weights: Array) -> tuple[Array, Array]:
+    """Weights as signed bytes, and the value of one step for each output.
+
+    AVX2 adds the products of two neighbouring inputs in 16 bits. Their weights' sum is kept within a byte too, so that
+    nothing overflows and every processor gives the same answer.
+    """
+    rows = weights.reshape(len(weights), -1)
+    largest = np.abs(rows).max(axis=1)
+    if weights.shape[1] > 1:
+        largest = np.maximum(largest, np.abs(rows[:, ::2] + rows[:, 1::2]).max(axis=1))
+    steps = largest / 127
+    return np.round(weights.T / steps).T.astype(np.int8), steps

@@ -44,16 +44,18 @@ def cache_folder() -> Path:
 
 
 def _rewritten(model: Path) -> bytes:
-    """From the cache if it is there and whole. A cache that cannot be written costs only time."""
-    original, recipe = read_model(model), RECIPE.read_bytes()
-    cached = cache_folder() / f"{model.stem}.{hashlib.sha256(recipe).hexdigest()[:12]}"
-    with suppress(OSError):
-        content = cached.read_bytes()
-        if hashlib.sha256(network := content[DIGEST:]).digest() == content[:DIGEST]:
+    """From the cache if it is there and whole. A cache that cannot be written costs only time.
+
+    Only a whole model is ever rewritten, so the model is not read again to vouch for its cache.
+    """
+    cached = cache_folder() / f"{model.stem}.{hashlib.sha256(RECIPE.read_bytes()).hexdigest()[:12]}"
+    with suppress(OSError), cached.open("rb", buffering=0) as file:
+        digest, network = file.read(DIGEST), file.read()
+        if hashlib.sha256(network).digest() == digest:
             return network
     from tui_attend.vision.engines.rewriting import rewrite
 
-    network = rewrite(model.name, original)
+    network = rewrite(model.name, read_model(model))
     with suppress(OSError, AttendError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(cached, hashlib.sha256(network).digest() + network)
