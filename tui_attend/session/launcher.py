@@ -39,6 +39,7 @@ SHARED_ENGINES = ("sface", "lbph")
 def launch_runners(workspace: Workspace, listener: socket.socket, path: Path) -> None:
     """Fork a runner for each client of `listener`, which is bound to `path`. Return once all have ended."""
     import_module("tui_attend.reports.workbooks.day")
+    import_module("tui_attend.vision.sources.live")
     engine = _warm_engine(workspace)
     gc.freeze()  # or the collector would touch, and so copy, every shared page
     while (runners := multiprocessing.active_children()) or not _retire(workspace, listener, path):

@@ -1,6 +1,6 @@
 """The values that pass between the parts of the pipeline."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,9 +41,9 @@ class Box(NamedTuple):
 
     def slices(self, cell: int = 1) -> tuple[slice, slice]:
         """The rows and columns that the box touches, in a picture or in a grid of `cell` pixels."""
-        top, left = (max(0, int(edge // cell)) for edge in (self.y, self.x))
-        bottom, right = (max(0, -int(-edge // cell)) for edge in (self.y + self.height, self.x + self.width))
-        return slice(top, bottom), slice(left, right)
+        x, y, width, height = self
+        bottom, right = -int(-(y + height) // cell), -int(-(x + width) // cell)
+        return slice(max(0, int(y // cell)), max(0, bottom)), slice(max(0, int(x // cell)), max(0, right))
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Face:
     def moved(self, right: float, down: float) -> "Face":
         x, y, width, height = self.box
         landmarks = None if self.landmarks is None else self.landmarks + np.array([right, down], np.float32)
-        return replace(self, box=Box(x + right, y + down, width, height), landmarks=landmarks)
+        return Face(Box(x + right, y + down, width, height), self.confidence, self.roll, landmarks)
 
 
 def same_place(one: Face, other: Face) -> bool:

@@ -1,5 +1,6 @@
 """Cutting scaled and straightened views out of a picture."""
 
+import cmath
 import math
 
 import cv2
@@ -9,14 +10,13 @@ from numpy.typing import NDArray
 from tui_attend.vision.faces import Image
 
 Transform = NDArray[np.float64]
-"""Two rows of three: from a picture's coordinates to a view's."""
+"""Two rows of three: from a picture's coordinates to a view's, by turning, scaling and shifting alone."""
 
 
 def similarity(source: tuple[float, float], target: tuple[float, float], scale: float, roll: float) -> Transform:
     """Takes `source` to `target`, and undoes a clockwise lean of `roll` degrees."""
-    transform = np.asarray(cv2.getRotationMatrix2D(source, roll, scale), np.float64)
-    transform[:, 2] += (target[0] - source[0], target[1] - source[1])
-    return transform
+    turn = cmath.rect(scale, -math.radians(roll))
+    return _matrix(turn, complex(*target) - turn * complex(*source))
 
 
 def resample(image: Image, transform: Transform, size: tuple[int, int], *, smooth: bool = False) -> Image:
@@ -24,22 +24,25 @@ def resample(image: Image, transform: Transform, size: tuple[int, int], *, smoot
 
     `smooth` enlarges with cubic interpolation, which keeps more of a tiny face.
     """
-    scale = math.hypot(transform[0, 0], transform[0, 1])
-    if scale < 0.6:
-        corners = np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]])
-        reach = corners @ cv2.invertAffineTransform(transform).T
-        start, end = np.maximum(reach.min(0), 0).astype(int), np.maximum(reach.max(0) + 2, 0).astype(int)
-        image = image[start[1] : end[1], start[0] : end[0]]
+    (cos, _, right), (sin, _, down) = transform.tolist()
+    turn, shift = complex(cos, sin), complex(right, down)
+    if abs(turn) < 0.6:
+        reach = [(complex(x, y) - shift) / turn for x in (0, size[0]) for y in (0, size[1])]
+        xs, ys = [corner.real for corner in reach], [corner.imag for corner in reach]
+        left, top, right, bottom = (max(0, int(edge)) for edge in (min(xs), min(ys), max(xs) + 2, max(ys) + 2))
+        image, shift = image[top:bottom, left:right], shift + turn * complex(left, top)
         if not image.size:
             return np.zeros((size[1], size[0], *image.shape[2:]), np.uint8)
-        transform = transform.copy()
-        transform[:, 2] += transform[:, :2] @ start
-        while scale < 0.6 and min(image.shape[:2]) >= 2:
-            image = halve(image)
-            transform[:, 2] += transform[:, :2] @ (0.5, 0.5)
-            transform[:, :2] *= 2
-            scale *= 2
-    return cv2.warpAffine(image, transform, size, flags=cv2.INTER_CUBIC if smooth and scale > 2 else cv2.INTER_LINEAR)
+        while abs(turn) < 0.6 and min(image.shape[:2]) >= 2:
+            image, shift, turn = halve(image), shift + turn * (0.5 + 0.5j), 2 * turn
+        transform = _matrix(turn, shift)
+    interpolation = cv2.INTER_CUBIC if smooth and abs(turn) > 2 else cv2.INTER_LINEAR
+    return cv2.warpAffine(image, transform, size, flags=interpolation)
+
+
+def _matrix(turn: complex, shift: complex) -> Transform:
+    """Takes each point x + iy to its product with `turn`, plus `shift`."""
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
 def halve(image: Image) -> Image:

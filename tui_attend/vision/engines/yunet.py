@@ -137,18 +137,20 @@ class _Detection(NamedTuple):
 
 def _decode(squared_confidences: Vector, rows: Vector, width: int, height: int) -> list[_Detection]:
     """The faces in the network's output, surest first. Of the cells that found one face, the surest speaks for all."""
-    cells = np.flatnonzero(squared_confidences >= PROPOSED**2)
-    confidences = np.sqrt(squared_confidences[cells]).tolist()
+    cells = (squared_confidences >= PROPOSED**2).nonzero()[0]
+    if not len(cells):
+        return []
+    confidences, numbers = list(map(math.sqrt, squared_confidences.take(cells).tolist())), rows.take(cells, 0).tolist()
     boxes, places = [], []
-    for cell, (x, y, w, h) in zip(cells.tolist(), rows[cells, 2:6].tolist(), strict=True):
+    for cell, (_, _, x, y, w, h, *_) in zip(cells.tolist(), numbers, strict=True):
         corner, stride = _place(cell, width, height)
         centre, w, h = (corner + complex(x, y)) * stride, math.exp(w) * stride, math.exp(h) * stride
         boxes.append((int(centre.real - w / 2), int(centre.imag - h / 2), int(w), int(h)))
         places.append((corner, stride, centre, w, h))
     found = []
     for index in cv2.dnn.NMSBoxes(boxes, confidences, 0, SAME_FACE):
-        corner, stride, centre, w, h = places[index]
-        landmarks = [(corner + offset) * stride for offset in rows[cells[index], 6:].view(np.complex64).tolist()]
+        (corner, stride, centre, w, h), row = places[index], numbers[index]
+        landmarks = [(corner + offset) * stride for offset in map(complex, row[6::2], row[7::2])]
         found.append(_Detection(confidences[index], w, h, [centre, *landmarks]))
     return found
 

@@ -41,6 +41,7 @@ class Decoder:
 
     def __init__(self, stream: VideoStream) -> None:
         self._codec, self._time_base = stream.codec_context, stream.time_base
+        self._tick = float(self._time_base or 0)  # seconds
         self._codec.thread_count = 1  # each further thread costs CPU and memory, and delays the picture by a frame
         self._codec.flags2 |= Flags2.export_mvs
         self._reformatter = VideoReformatter()
@@ -52,7 +53,7 @@ class Decoder:
 
     def stamp(self, timed: "VideoPacket | av.VideoFrame") -> float | None:
         ticks = timed.dts if timed.pts is None else timed.pts
-        return None if ticks is None or not self._time_base else ticks * float(self._time_base)
+        return None if ticks is None or not self._tick else ticks * self._tick
 
     def restamp(self, packet: VideoPacket, seconds: float) -> None:
         """Give a packet a time on another clock, which its picture will then have."""
@@ -84,7 +85,8 @@ class Decoder:
     def _to_bgr(self, frame: av.VideoFrame) -> Image:
         image = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
         # A phone records on its side, and notes how to turn the picture.
-        return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+        quarters = round(frame.rotation / 90)
+        return np.ascontiguousarray(np.rot90(image, quarters) if quarters else image)
 
 
 class Packet(NamedTuple):

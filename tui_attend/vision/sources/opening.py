@@ -10,7 +10,6 @@ from tui_attend.errors import AttendError
 from tui_attend.files import locked, private_folder
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.frame import Source
-from tui_attend.vision.sources.live import LiveSource
 from tui_attend.vision.sources.recorded import PhotoSource, VideoSource
 from tui_attend.vision.sources.rotation import RotatedSource
 
@@ -32,6 +31,8 @@ def open_source(
             kind = VideoSource if address.kind == "video" else PhotoSource
             yield RotatedSource(stack.enter_context(closing(kind(Path(address.target), paced=paced))), rotation)
             return
+        from tui_attend.vision.sources.live import LiveSource
+
         try:
             stack.enter_context(locked(_camera_lock(address), timeout=1))
         except BlockingIOError:

@@ -26,7 +26,9 @@ class RotatedSource:
 
     def read(self, wants: Wants, *, idle: bool = False) -> Frame | None:
         frame, self.frames = self._source.read(wants, idle=idle), self._source.frames
-        return frame if not frame or frame.image is None else replace(frame, image=rotated(frame.image, self._degrees))
+        if not (frame and self._degrees) or frame.image is None:
+            return frame
+        return replace(frame, image=rotated(frame.image, self._degrees))
 
     def reconnect(self) -> None:
         self._source.reconnect()

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from statistics import median
 from typing import Any
 
 import cv2
@@ -45,6 +46,21 @@ def _cells(image: Image) -> Grid:
     return image.reshape(ROWS, -1, COLUMNS, image.shape[1] // COLUMNS).swapaxes(1, 2).reshape(ROWS, COLUMNS, -1)
 
 
+def _share(flags: Grid) -> float:
+    """Of those that are set. Their mean would cost ten times as much."""
+    return float(np.count_nonzero(flags) / flags.size)
+
+
+def _means(image: Image) -> Grid:
+    return cv2.resize(image, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
+
+
+def _detail(texture: Image) -> tuple[Grid, Vector]:
+    """How much each cell has, and its signature."""
+    variance = _means(texture * texture) - _means(texture) ** 2
+    return np.sqrt(np.abs(variance)), unit(_cells(texture) @ _PROJECTION)
+
+
 def _people(faces: Sequence[Box], shape: tuple[int, ...]) -> Grid:
     """The cells that these faces' heads and bodies touch."""
     covered, across, down = np.zeros((ROWS, COLUMNS), bool), COLUMNS / shape[1], ROWS / shape[0]
@@ -66,39 +82,38 @@ class ViewMeasurements:
         # On a log scale the same room has the same detail in any light. The offset keeps dark noise from counting.
         light = cv2.log(self._coarse.astype(np.float32) + 12)
         self._texture = light - cv2.GaussianBlur(light, (0, 0), 2)
-        self._light = _cells(light)
-        self.brightness: Grid = self._light.mean(-1)
-        self.white: Grid = _cells(self._coarse).mean(-1) > WHITE
+        self._light, self.brightness = light, _means(light)
+        self.white: Grid = _means(self._coarse) > WHITE
+        self.contrast, self.signatures = _detail(self._texture)
         self.people = _people(faces, image.shape)
         self.still = np.zeros((ROWS, COLUMNS), bool)
         if before:
-            self.still = np.abs(self._light - before._light).mean(-1) < 0.06
+            self.still = _means(cv2.absdiff(light, before._light)) < 0.06
         # A sharp edge is as steep across a few pixels as across four times as many. A small source is all it can be.
         wide, narrow = _steepest(self._coarse)[_INSIDE], _steepest(fine)[_INSIDE]
         steepness = np.sort(np.minimum(narrow[wide >= 16] / wide[wide >= 16], 1))
         measurable = len(steepness) >= 4 and max(image.shape[:2]) >= fine.shape[1]
         self.sharpness = float(steepness[len(steepness) * 2 // 3]) if measurable else None
 
-    def detail(self, nudge: tuple[int, ...] = (0, 0)) -> tuple[Grid, Vector]:
-        """How much each cell has, and its signature."""
-        cells = _cells(np.roll(self._texture, nudge, (0, 1)))
-        return cells.std(-1), unit(cells @ _PROJECTION)
+    def detail(self, nudge: tuple[int, ...]) -> tuple[Grid, Vector]:
+        """Each cell's contrast and signature, in the picture shifted by `nudge`."""
+        return _detail(np.roll(self._texture, nudge, (0, 1))) if any(nudge) else (self.contrast, self.signatures)
 
     def fault(self) -> Fault | None:
         """What would make any camera's picture unusable."""
         # A share, not the brightest pixel: a covered lens still shows the camera's own clock.
-        inside = _cells(self._coarse)[_INSIDE]
-        if (inside > DIMMEST_HIGHLIGHT).mean() < 0.01:
+        inside = self._coarse[CELL:-CELL]
+        if _share(inside > DIMMEST_HIGHLIGHT) < 0.01:
             return Fault.DARK
-        if (inside > WHITE).mean() > 0.65:
+        if _share(inside > WHITE) > 0.65:
             return Fault.GLARE
-        detailed = self.detail()[0] > FAINTEST_DETAIL
+        detailed = self.contrast > FAINTEST_DETAIL
         if detailed[_INSIDE].sum() < 3:
             return Fault.COVERED
-        if (inside < LIGHTEST_SHADOW).mean() < 0.01:
+        if _share(inside < LIGHTEST_SHADOW) < 0.01:
             return Fault.GLARE
         black = ~detailed & ~self.people & (self.brightness < self.brightness[detailed].mean() - np.log(3))
-        left, right, top, bottom = (black[side].mean() >= share + 0.1 for side, share in _SIDES)
+        left, right, top, bottom = (_share(black[side]) >= share + 0.1 for side, share in _SIDES)
         if (left and not black[:, -1].all()) or (right and not black[:, 0].all()) or top or bottom:
             return Fault.COVERED  # on one side only: an upright film has black bars on both
         return Fault.BLURRED if self.sharpness and self.sharpness < LEAST_SHARPNESS else None
@@ -115,10 +130,9 @@ class ExpectedView:
 
     def learn(self, survey: ViewMeasurements) -> None:
         if (new := survey.still & ~survey.people & ~self.known).any():
-            contrast, signatures = survey.detail()
             self.known |= new
-            self.brightness[new], self.contrast[new] = survey.brightness[new], contrast[new]
-            self.signatures[new] = signatures[new]
+            self.brightness[new], self.contrast[new] = survey.brightness[new], survey.contrast[new]
+            self.signatures[new] = survey.signatures[new]
 
     def fault(self, survey: ViewMeasurements) -> Fault | None:
         """How a picture falls short of this view, if it does."""
@@ -136,16 +150,16 @@ class ExpectedView:
             return Fault.COVERED if (lost & faded).sum() > 0.8 * lost.sum() else Fault.MOVED
         # A plain wall has no landmarks to lose, but something in front of it is lighter or darker.
         change = survey.brightness - self.brightness
-        exposure = np.median(change[found]) if found.any() else np.median(change)
+        exposure = median((change[found] if found.any() else change.ravel()).tolist())
         shaded = self.known & ~landmarks & (np.abs(change - exposure) > np.log(1.4))
         blank = contrast < FAINTEST_DETAIL
         hidden = ((landmarks & ~found) | shaded) & survey.still & (blank | ~survey.people)
-        if (hidden & survey.white).mean() >= 0.12:
+        if _share(hidden & survey.white) >= 0.12:
             return Fault.GLARE
-        if (hidden & (faded | blank)).mean() >= 0.4:
+        if _share(hidden & (faded | blank)) >= 0.4:
             return Fault.COVERED
         # An open door or a seated class changes the middle. What hangs over a lens reaches a whole edge.
         found[[0, -1]] = False  # a recorder's clock shows on top of anything
-        if any(hidden[side].mean() >= share and found[side].sum() <= 1 for side, share in _SIDES):
+        if any(_share(hidden[side]) >= share and found[side].sum() <= 1 for side, share in _SIDES):
             return Fault.COVERED
         return None
