@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import MODELS, STUDENTS, camera_photos, needs_models
 from tui_attend.vision.engine_specs import SFACE, YUNET
-from tui_attend.vision.engines import load_engine, rewriting
+from tui_attend.vision.engines import load_engine, rewriting, runtime
 from tui_attend.vision.engines.runtime import Network, cache_folder
 from tui_attend.vision.engines.yunet import PROPOSED, YuNet
 from tui_attend.vision.faces import unit
@@ -47,6 +47,19 @@ def test_descriptions_agree_with_the_published_network_so_stored_samples_stay_va
         assert np.linalg.norm(actual) == pytest.approx(np.linalg.norm(expected), rel=0.03)
     assert np.mean(cosines) > 0.995
     assert min(cosines) > 0.99
+
+
+def test_the_brightest_input_overflows_no_integer_layer_on_this_processor(monkeypatch):
+    kernel = np.random.default_rng(0).uniform(0.5, 1, (16, 64, 1, 1)).astype(np.float32) / 64
+    graph = rewriting.GraphBuilder()
+    bright = graph.add("Tile", graph.add("Gather", "image", np.array([0]), axis=3), np.array([1, 1, 1, 64]))
+    output = rewriting._integer_convolution(graph, bright, kernel, np.zeros(16), {})
+    network = graph.finish((8, 8), graph.add("DequantizeLinear", output, *rewriting.AS_BYTES))
+    monkeypatch.setattr(runtime, "_rewritten", lambda _: network)
+
+    (actual,) = Network(MODELS).run(np.full((8, 8, 3), 255, np.uint8))
+
+    np.testing.assert_allclose(actual[0, 0, 0], (255 - rewriting.ZERO) * kernel.sum(axis=(1, 2, 3)), atol=1)
 
 
 @pytest.fixture
