@@ -10,7 +10,8 @@ import numpy as np
 from tui_attend.vision.faces import Vector, unit
 
 MOST_FACES = 32  # the latest
-RIDGE = 0.5  # keeps the cancelling from fitting their noise
+ENOUGH_FACES = 10  # to cancel nearly all of the camera
+RIDGE = 0.15  # keeps the cancelling from fitting their noise
 
 
 class Cohort:
@@ -29,12 +30,13 @@ class Cohort:
     def clear(self) -> None:
         self._faces.clear()
 
-    def own_part(self, track: Hashable, face: Vector) -> Vector:
-        """The face, less what it shares with other people's."""
+    def own_part(self, track: Hashable, face: Vector) -> tuple[Vector, float]:
+        """The face, less what it shares with other people's, and how much of the camera that cancels, from 0 to 1."""
         if not (others := self._others(track, face)):
-            return face
+            return face, 0.0
         faces = np.stack(list(others.values()))
-        return unit(face - np.linalg.solve(faces @ faces.T + RIDGE * np.eye(len(faces)), faces @ face) @ faces)
+        shares = np.linalg.solve(faces @ faces.T + RIDGE * np.eye(len(faces), dtype=np.float32), faces @ face)
+        return unit(face - shares @ faces), min(1.0, len(faces) / ENOUGH_FACES)
 
     def _others(self, track: Hashable, face: Vector) -> dict[Hashable, Vector]:
         apart = self._apart or 0.0

@@ -14,6 +14,8 @@ Model = dict[str, NDArray[Any]]
 """What a matcher has learnt of a class. Plain arrays, so that it can be stored without pickling."""
 MISFILED = "misfiled"
 """Where a model may hold its `misfiled_places`."""
+CAMERA_MARGIN = "camera_margin"
+"""Where it may hold how much of each person's bar guards against the camera's own likeness to them: see `Cohort`."""
 
 
 def misfiled_places(left_out: Sequence[Sequence[int]]) -> NDArray[np.integer]:

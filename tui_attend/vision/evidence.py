@@ -170,7 +170,7 @@ class Evidence:
             del looks[int(claims[:-1].argmin())]
         self.looks = looks
         self.mean = unit(_worth(looks) @ np.stack([look.embedding for look in looks]))
-        self.match = self._gallery.match(self._engine, self._cohort.own_part(self, self.mean))
+        self.match = self._gallery.match(self._engine, *self._cohort.own_part(self, self.mean))
         if len(looks) >= COHORT_LOOKS:
             self._cohort.note(self, self.mean)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tui_attend.errors import AttendError
 from tui_attend.progress import Progress
-from tui_attend.vision.engine import MISFILED, Engine, Model, SlowLearner, Thresholds
+from tui_attend.vision.engine import CAMERA_MARGIN, MISFILED, Engine, Model, SlowLearner, Thresholds
 from tui_attend.vision.faces import Sample, Vector, unit
 
 MOST_CANDIDATES = 3
@@ -151,11 +151,15 @@ class Gallery:
         rivals = OtherClasses(embedded(self.people), embedded(others), is_double, frozenset(doubles & members))
         return replace(self, other_classes=rivals)
 
-    def match(self, engine: Engine, embedding: Vector) -> Match | None:
-        """Find the member whom an embedding fits best. None if the gallery is empty."""
+    def match(self, engine: Engine, embedding: Vector, cancelled: float = 0.0) -> Match | None:
+        """Find the member whom an embedding fits best. None if the gallery is empty.
+
+        `cancelled` is the share of the camera's likeness that a `Cohort` has taken out of the embedding.
+        """
         if not self.people:
             return None
-        limits, uncapped = engine.thresholds, engine.matcher.score(self.model, embedding)
+        limits = engine.thresholds
+        uncapped = engine.matcher.score(self.model, embedding) + cancelled * self.model.get(CAMERA_MARGIN, 0)
         scores = np.minimum(uncapped, [limits.review + REVIEW_ONLY if p in self.mixed else np.inf for p in self.people])
         ranked = np.argsort(-scores).tolist()
         person, score = self.people[ranked[0]], float(scores[ranked[0]])

@@ -4,8 +4,6 @@ A door frame boxes a face in too, but stays where it is, and a crowd's edges com
 Points are complex numbers, x + iy.
 """
 
-import math
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +25,8 @@ MARGIN = 1 / 12  # the frame's own border is no edge
 PARALLEL, SQUARE = 0.08, 0.13
 TILTS = np.radians(np.arange(-30, 31, 5))
 # Four whole sides score 5.7, and two hands 1.8.
-HELD_UP, STEEPNESS = (3.6, 4.4), 8.0
-WALKED = (0.8, 1.5)
+HELD_UP, STEEPNESS = (3.6, 4.4, 5.2), 8.0
+WALKED = (0.8, 1.5, 3.0)
 """Face widths from where a face came, over which `HELD_UP` rises: a walker passes doors and people, which add to it."""
 FOR_HANDS, HANDS_UNKNOWN = 2.0, 0.9
 MOSTLY = 0.5  # with more skin colour than this round a face, it is the wall's or the lamps'
@@ -47,9 +45,8 @@ class PrintEdges:
         self._earlier: list[Lines] = []  # of the first frame and the last, since a head that moves uncovers more
         self._recent: list[Lines] = []  # of the last two frames, in face widths from the face
         self._skin = _BESIDE
-        self._entry: Box | None = None
 
-    def odds(self, image: Image, face: Box) -> float:
+    def odds(self, image: Image, face: Box, walked: float = 0.0) -> float:
         """On the scale of the liveness model's."""
         patch = resample(image, similarity(face.centre, (PATCH / 2, PATCH / 2), FACE / face.width, 0), (PATCH, PATCH))
         lines, earlier, recent = _lines(image, face, grey(patch)), self._earlier, self._recent
@@ -58,8 +55,6 @@ class PrintEdges:
         if earlier:
             of_the_room = _among(lines, np.concatenate(earlier), SAME_LINE * face.width)
             around = around[~of_the_room & _among(around, np.concatenate(recent), KEEPS_UP)]
-        self._entry = self._entry or face
-        walked = math.dist(self._entry.centre, face.centre) / self._entry.width
         odds = EVEN + STEEPNESS * (float(np.interp(walked, WALKED, HELD_UP)) - _boxing(around) - self._hands(patch))
         return odds if earlier else max(odds, EVEN)  # at first, the edges may be the room's
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tui_attend.vision.cohort import Cohort
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.evidence import Evidence, Observation
-from tui_attend.vision.faces import Face, Image, Vector
+from tui_attend.vision.faces import Image, Vector
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.liveness import has_colour
 from tui_attend.vision.motion import CELL
@@ -125,7 +125,7 @@ class Recogniser:
             self._check_movement(view, visit)
             # The first frame is checked with its look, which may show that this is nobody to check.
             if visit.finds > 1 and not visit.liveness.proved:
-                self._check_picture(view, visit, track.face)
+                self._check_picture(view, visit, track)
         came_alive = visit.live and not was_live and visit.evidence.convincing
         return chance if chance.quality >= USABLE and (came_alive or visit.wants_look(chance.quality)) else None
 
@@ -137,15 +137,15 @@ class Recogniser:
         elif visit.spot and self._scenery.has_moved(view, visit.spot, visit.entry, visit.box):
             visit.spot, visit.moved = None, True
 
-    def _check_picture(self, view: SceneryFrame, visit: Visit, face: Face) -> None:
+    def _check_picture(self, view: SceneryFrame, visit: Visit, track: Track) -> None:
         """Note whether the face looks like a picture, once in a frame. Every look that could name it is checked."""
-        if visit.fixed or visit.evidence.hopeless or visit.judged == view.at:
+        if visit.fixed or not visit.evidence.likely or visit.judged == view.at:
             return
         visit.judged = view.at
-        model = self._engine.liveness
+        model, face = self._engine.liveness, track.face
         odds = model.odds(view.image, face) if model and self._colour else None
         if odds is None:
-            odds = visit.edges.odds(view.image, face.box)
+            odds = visit.edges.odds(view.image, face.box, track.walked)
         if odds is not None:
             visit.liveness.add(odds)
 
@@ -186,7 +186,7 @@ class Recogniser:
         visit.evidence.add(look)
         if visit.person is None:
             self._unnamed.rejoin(visit)
-            self._check_picture(view, visit, track.face)
+            self._check_picture(view, visit, track)
             if visit.evidence.likely and chance.quality > visit.crop_quality:
                 visit.crop = review_crop(image, track.face.box)
                 visit.crop_quality = chance.quality

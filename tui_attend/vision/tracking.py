@@ -25,6 +25,7 @@ class Track:
     face: Face
     seen: float
     """When `face` was found."""
+    entry: Box
     velocity: tuple[float, float] = (0.0, 0.0)
     misses: int = 0
     """Frames since then in which it was looked for in vain."""
@@ -47,6 +48,11 @@ class Track:
     @property
     def moving(self) -> bool:
         return self.speed > RESTING
+
+    @property
+    def walked(self) -> float:
+        """From where it was first found, in its widths there."""
+        return math.dist(self.entry.centre, self.face.box.centre) / self.entry.width
 
     def due(self, at: float, changed: float) -> bool:
         """Whether to look for the face in this frame, in which that share of its box has changed."""
@@ -140,7 +146,7 @@ class Tracker:
                 face, at
             )
         else:
-            self.tracks.append(Track(face, at))
+            self.tracks.append(Track(face, at, face.box))
 
     def _taken(self, face: Face, at: float, asking: Track | None = None) -> bool:
         others = (track for track in self.tracks if track is not asking and not track.misses)

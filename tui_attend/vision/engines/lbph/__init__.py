@@ -19,13 +19,13 @@ THRESHOLDS = Thresholds(
     one_look=0.06,
     same_face=0.08,
     rejoin=0.42,
-    cohort=0.25,
+    cohort=0.42,
     retry=0.02,
     hopeless=0.375,
     untrained=UNTRAINED,
 )
 # The cascade misses a profile, and finds an unsure face in it once it is turned.
-QUALITY_LIMITS = QualityLimits(width=(19, 40), turned_photo=0.84)
+QUALITY_LIMITS = QualityLimits(width=(19, 40), nearest=80, turned_photo=0.84)
 PACE = Pace(eager_glance=0.12, search=0.18, looks_per_frame=6, eager_looks=16, most_looks=20, prompt_width=32)
 
 

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_attend.vision.engine import MISFILED, Model, misfiled_places
+from tui_attend.vision.engine import CAMERA_MARGIN, MISFILED, Model, misfiled_places
 from tui_attend.vision.engines.lbph.descriptor import by_photo
+from tui_attend.vision.engines.lbph.grid import CELLS
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.engines.lbph.whitening import (
     MOST_DESCRIPTIONS,
@@ -26,6 +27,8 @@ AT_THE_BAR = 0.5
 COUNTS, BARS = (1, 2, 3, 5, 8, 16, 25, 50), (0.73, 0.56, 0.49, 0.42, 0.32, 0.275, 0.258, 0.25)
 FOR_APARTNESS, FOR_ONE_PHOTO = 0.13, 0.035
 LEAST_APART = 0.38  # nobody nearer to the others was measured
+FOR_ANY_CAMERA, FOR_ODD_CAMERA = 0.02, 0.2
+USUAL_ODDNESS = 1.1  # times the class's median
 FOR_RUNNER_UP = 0.4
 SHARES = np.array([0.6, 0.2, 0.2], np.float32)  # of a photo and its copies, in a person's mean
 FADE = 0.25
@@ -39,24 +42,26 @@ class WhitenedMatcher:
         everyone, divided, left_out = zip(*sift([*people, *outsiders], balance), strict=True)
         members, photos = len(people), np.array([len(samples) for samples in everyone])
         directions = nuisance_directions(balance(draw_deviations(everyone, divided, MOST_DESCRIPTIONS)))
-        faces = without(
-            directions, balance(np.stack([SHARES @ by_photo(samples).mean(axis=0) for samples in everyone]))
-        )
+        means = np.stack([SHARES @ by_photo(samples).mean(axis=0) for samples in everyone])
+        faces = without(directions, balance(means))
 
         # An outsider with a member's face is that member under another ID, and must not count against them.
         kept = _alike(faces, photos, OUTSIDER_DOUBT)[:members].sum(axis=0) == 0
         kept[:members] = True
-        faces, photos = faces[kept], photos[kept]
+        faces, photos, means = faces[kept], photos[kept], means[kept]
 
         centre = _centre(faces)
         centred = faces - centre
         templates = unit(_precision(unit(centred))[:members] @ unit(centred))
+        bars = _bars(np.vecdot(templates, centred[:members]), photos[:members], len(faces))
+        odd_camera = _for_odd_camera(means)[:members]
         return {
             **balance._asdict(),
             "directions": directions,
             "centre": centre,
             "templates": templates,
-            "bars": _bars(np.vecdot(templates, centred[:members]), photos[:members], len(faces)),
+            "bars": bars + odd_camera,
+            CAMERA_MARGIN: FOR_ANY_CAMERA + odd_camera,
             "mixed": np.array(divided[:members]),
             MISFILED: misfiled_places(left_out[:members]),
             "alike": np.argwhere(np.triu(_alike(faces, photos)[:members, :members], 1)),
@@ -99,6 +104,16 @@ def _bars(apart: Vector, photos: NDArray[np.integer], count: int) -> Vector:
     for_count = (np.interp(count, COUNTS, BARS) - BARS[-1]) * (1 - 0.3 / photos**2)
     for_person = FOR_APARTNESS * np.log(np.maximum(apart, LEAST_APART)) + FOR_ONE_PHOTO / photos**2
     return np.asarray(BARS[-1] + for_count + for_person, np.float32)
+
+
+def _for_odd_camera(means: Vector) -> Vector:
+    """What to add to the bar of someone who alone was enrolled on some camera: every face before it resembles them.
+
+    A camera leaves the same texture all over a face, so it shows in the mean of the cells.
+    """
+    textures = means.reshape(len(means), CELLS, -1).mean(axis=1)
+    oddness = np.linalg.norm(textures - textures.mean(axis=0), axis=1) + 1e-9
+    return np.asarray(FOR_ODD_CAMERA * np.log(np.maximum(oddness / np.median(oddness) / USUAL_ODDNESS, 1)), np.float32)
 
 
 def _alike(faces: Vector, photos: NDArray[np.integer], doubt: float = 0.0) -> NDArray[np.bool_]:
