@@ -150,9 +150,10 @@ class Spot:
     def fixed(self) -> bool:
         return self.until - self.since >= FIXED
 
-    @property
-    def scenery(self) -> bool:
-        return self.fixed or (self.change is PatchChange.NONE and self.until - self.since >= KEPT_STILL)
+    def scenery(self, seen: float) -> bool:
+        """Whether a face that was last `seen` here is part of the room. Somebody may have hidden it since."""
+        in_place = self.change is PatchChange.NONE or self.until > seen
+        return self.fixed or (in_place and self.until - self.since >= KEPT_STILL)
 
     def unchanged(self, view: SceneryFrame, box: Box) -> bool:
         """Check the spot, about where a face is now."""

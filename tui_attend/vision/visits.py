@@ -99,7 +99,7 @@ class Visit:
 
     @property
     def scenery(self) -> bool:
-        return not self.moved and self.spot is not None and self.spot.scenery
+        return not self.moved and self.spot is not None and self.spot.scenery(self.until)
 
     @property
     def lifeless(self) -> bool:
