@@ -19,6 +19,7 @@ TILE = 720  # pixels; bounds the time that one frame can take
 TILE_OVERLAP = 96
 MOST_REGIONS = 6  # with more, one search of them all costs less
 HEAD = 1.7  # a known face explains the changes within this many times its box
+WHILE_EMPTY = 5  # a view with no face in it is swept whole this many times less often
 _JOIN = np.ones((5, 5), np.uint8)
 
 
@@ -29,10 +30,13 @@ class Searcher:
         self._owed = np.zeros(grid, bool)
         self._tiles: deque[Box] = deque()
         self._unsearched = np.zeros(grid, bool)
-        self._next_search = self._next_sweep = self._next_full_sweep = at
+        self._next_search = self._next_sweep = at
+        self._swept = -math.inf  # when everything last was
+        self._peopled = False  # whether a face has been in view since
 
     def search(self, image: Image, at: float, changed: Cells, known: list[Box]) -> list[Face]:
         """Faces in the places that are due a search."""
+        self._peopled |= bool(known)
         changed = self._unsearched = self._unsearched | changed
         if at < self._next_search:
             return []
@@ -54,8 +58,8 @@ class Searcher:
 
     def _plan_sweep(self, at: float, known: list[Box]) -> None:
         self._next_sweep = at + self._pace.sweep
-        if at >= self._next_full_sweep:
-            self._next_full_sweep = at + self._pace.full_sweep
+        if at - self._swept >= self._pace.full_sweep * (1 if self._peopled else WHILE_EMPTY):
+            self._swept, self._peopled = at, False
             self._owed[:] = True
         else:
             for box in known:
