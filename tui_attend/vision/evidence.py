@@ -57,6 +57,7 @@ class Evidence:
         self._engine, self._gallery, self._cohort = engine, gallery, cohort or Cohort(None)
         self.looks: list[Observation] = []
         self.tries = 0
+        self.weight = self._best_quality = 0.0  # the sum of the looks' qualities, and the highest
         self.mean: Vector | None = None
         self.match: Match | None = None
 
@@ -101,10 +102,6 @@ class Evidence:
         return bool(self.looks) and self.likeness(look.embedding) < limits.same_face * (1 + trust) / 2
 
     @property
-    def weight(self) -> float:
-        return sum(look.quality for look in self.looks)
-
-    @property
     def promising(self) -> bool:
         return self._reaches(self._engine.thresholds.hopeless)
 
@@ -138,14 +135,14 @@ class Evidence:
         """Those of the gallery whom the looks do not rule out."""
         if self.match is None:
             return frozenset(self._gallery.people)
-        clearness = max(min(1.0, self.weight / WELL_SEEN), *(look.quality for look in self.looks))
+        clearness = max(min(1.0, self.weight / WELL_SEEN), self._best_quality)
         return not_ruled_out(self._engine.thresholds, self.match, clearness)
 
     @property
     def convincing(self) -> bool:
         """Whether the face in view, at its latest look, can be marked."""
-        limits, support = self._engine.thresholds, self.support()
-        if self.match is None or not self.match.clear or self.looks[-1] not in support:
+        limits = self._engine.thresholds
+        if self.match is None or not self.match.clear or self.looks[-1] not in (support := self.support()):
             return False
         bar = limits.mark + limits.retry * math.log2(max(1, self.tries / self._engine.pace.most_looks))
         # Only a want of detail lowers every stranger's score. A face that is turned or merely smallish earns nothing.
@@ -159,16 +156,15 @@ class Evidence:
         )
 
     def _reaches(self, threshold: float) -> bool:
-        if self.match is None:
-            return False
-        poorness = 1 - max(look.quality for look in self.looks)
-        return self.match.score >= threshold - self._engine.thresholds.leeway * poorness
+        leeway = self._engine.thresholds.leeway * (1 - self._best_quality)
+        return self.match is not None and self.match.score >= threshold - leeway
 
     def _weigh(self, looks: list[Observation]) -> None:
         while len(looks) > self._engine.pace.most_looks:
             claims = _worth(looks) / FADING ** np.arange(len(looks))
             del looks[int(claims[:-1].argmin())]
-        self.looks = looks
+        self.looks, qualities = looks, [look.quality for look in looks]
+        self.weight, self._best_quality = sum(qualities), max(qualities)
         self.mean = unit(_worth(looks) @ np.stack([look.embedding for look in looks]))
         self.match = self._gallery.match(self._engine, *self._cohort.own_part(self, self.mean))
         if len(looks) >= COHORT_LOOKS:

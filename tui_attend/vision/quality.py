@@ -53,10 +53,10 @@ def sharpness(crop: Image) -> float:
     It is the second derivative over the first, so light and contrast cancel out.
     """
     small = cv2.GaussianBlur(_middle(crop, 32), (0, 0), 0.6)
-    before = np.stack([small[1:-1, :-2], small[:-2, 1:-1], small[:-2, :-2], small[:-2, 2:]])
-    after = np.stack([small[1:-1, 2:], small[2:, 1:-1], small[2:, 2:], small[2:, :-2]])
-    bend = (before + after - 2 * small[1:-1, 1:-1]).std(axis=(1, 2))
-    slope = (after - before).std(axis=(1, 2)) + 0.3
+    before = cv2.merge([small[1:-1, :-2], small[:-2, 1:-1], small[:-2, :-2], small[:-2, 2:]])
+    after = cv2.merge([small[1:-1, 2:], small[2:, 1:-1], small[2:, 2:], small[2:, :-2]])
+    bend = cv2.meanStdDev(before + after - 2 * small[1:-1, 1:-1, None])[1].ravel()
+    slope = cv2.meanStdDev(after - before)[1].ravel() + 0.3
     return float((bend / slope / _STEPS).min())
 
 

@@ -152,7 +152,7 @@ class Recogniser:
     def _plan_glances(self, at: float) -> None:
         """Have the tracker find, in turn, only as many faces as the next frame can describe."""
         for track, visit in self._visits.items():
-            track.wanted = visit.next_glance
+            track.wanted, track.settled = visit.next_glance, visit.settled
         due = [track for track in self._visits if track.wanted <= at and not track.misses]
         due.sort(key=lambda track: (not self._visits[track].nearly_named, track.seen))
         for track in due[self._engine.pace.looks_per_frame :]:

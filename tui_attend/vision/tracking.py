@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from tui_attend.vision.engine import Engine
 from tui_attend.vision.faces import SAME_PLACE, Box, Face, Image
 from tui_attend.vision.motion import CELL, Cells, Motion
@@ -40,6 +42,8 @@ class Track:
     stirred: bool = False
     wanted: float = 0.0
     """When the tracker's user next needs the face found."""
+    settled: bool = False
+    """That user knows enough of the face, so a small change of pose is no news."""
 
     @property
     def speed(self) -> float:
@@ -63,7 +67,7 @@ class Track:
             return True
         if self.moving:
             return waited >= STRIDE or waited * self.speed > 0.2
-        return changed > 0.3 or waited >= (REST if self.stirred else STILL)
+        return changed > 0.3 or waited >= (REST if self.stirred and not self.settled else STILL)
 
     def expected(self, at: float) -> Face:
         return self.face.moved(*self._travel(at))
@@ -121,7 +125,7 @@ class Tracker:
         due = []
         for track in self.tracks:
             cells = changed[track.face.box.slices(CELL)]
-            share = float(cells.mean()) if cells.size else 0.0
+            share = np.count_nonzero(cells) / max(cells.size, 1)
             track.stirred |= bool(share)
             if track.due(at, share):
                 due.append(track)

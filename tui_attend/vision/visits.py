@@ -48,7 +48,7 @@ WAIT_IF_STRANGER = Wait(15, 1 / 2)
 WAIT_IF_STANDING = Wait(0.95, 1 / 5, 10)
 WAIT_IF_STRANGER_STRIDES = Wait(2, 1 / 5, 10)
 WAIT_IF_NAMED_STRIDES = Wait(5, 1 / 5, 10)
-WAIT_IF_SEATED = Wait(0, 1, 30)  # a named face that has long kept to its course, and has only changed a little
+WAIT_IF_SEATED = Wait(0, 1, 30)  # one that has long kept to its course, and has only changed a little
 SEATED_AFTER = 10.0  # seconds in view
 STRIDE = 1 / 3  # face widths since the last look
 
@@ -129,6 +129,11 @@ class Visit:
         )
 
     @property
+    def settled(self) -> bool:
+        """Whether the face has a name, or is plainly nobody's in the class."""
+        return self.person is not None or self.evidence.hopeless
+
+    @property
     def nearly_named(self) -> bool:
         return self.eager and self.evidence.likely
 
@@ -184,7 +189,7 @@ class Visit:
         if self.familiarity < STRANGE:
             return WAIT_IF_STRANGE.after(stayed)
         changed = self.familiarity < FAMILIAR
-        if self.person is None and not self.evidence.hopeless:
+        if not self.settled:
             if changed:
                 return WAIT_IF_TURNED.after(stayed)
             if self.evidence.convincing and not self.live:
@@ -194,7 +199,7 @@ class Visit:
             return WAIT_IF_UNCLEAR.after(stayed)
         if not changed:
             return WAIT_IF_STRANGER.after(stayed) if self.person is None else LONGEST_WAIT
-        if self.person is not None and stayed >= SEATED_AFTER and self.familiarity >= SIMILAR and not self.jolted:
+        if stayed >= SEATED_AFTER and self.familiarity >= SIMILAR and not self.jolted:
             return WAIT_IF_SEATED.after(stayed)
         standing = math.dist(self.box.centre, self.looked_from) <= STRIDE * self.box.width
         if self.jolted or standing or self.familiarity < SIMILAR:
