@@ -102,6 +102,11 @@ class Evidence:
         return bool(self.looks) and self.likeness(look.embedding) < limits.same_face * (1 + trust) / 2
 
     @property
+    def clearness(self) -> float:
+        """The quality of one look that would rule out as many students as all of these."""
+        return max(min(1.0, self.weight / WELL_SEEN), self._best_quality)
+
+    @property
     def promising(self) -> bool:
         return self._reaches(self._engine.thresholds.hopeless)
 
@@ -135,8 +140,7 @@ class Evidence:
         """Those of the gallery whom the looks do not rule out."""
         if self.match is None:
             return frozenset(self._gallery.people)
-        clearness = max(min(1.0, self.weight / WELL_SEEN), self._best_quality)
-        return not_ruled_out(self._engine.thresholds, self.match, clearness)
+        return not_ruled_out(self._engine.thresholds, self.match, self.clearness)
 
     @property
     def convincing(self) -> bool:

@@ -18,6 +18,7 @@ SIMILAR = 0.6  # above this, it may have only turned a little
 STRANGE = 0.45  # below this, it is as likely somebody else
 CLEARER = 1.5  # a look this much better than any before is taken at once
 NEARER = 1.2  # so is one at a likely match that has grown by this much, while that still adds detail
+CLEAR, LOOKS_WHILE_UNCLEAR = 0.95, 8  # a face that is seen less clearly would put absences in doubt
 
 # Seconds between looks. Each wait grows with a share of the stay, since a face that has been there long holds no news.
 EAGER_FOR = 10.0  # after this, a face that is still new gets no frame for free
@@ -123,6 +124,8 @@ class Visit:
             return False
         if self.evidence.convincing and not self.live:  # it is known who this would be
             return False
+        if self.moved and self.evidence.clearness < CLEAR and self.looks < LOOKS_WHILE_UNCLEAR:
+            return True
         looks = self.engine.pace.eager_looks
         return self.looks < (
             2 * looks if self.evidence.likely else min(looks - 1, 3) if self.evidence.hopeless else looks
