@@ -1,10 +1,11 @@
 """The CPU and memory that a lesson costs on a live 1080p H.264 camera at 4 Mbit/s, busy for a tenth of the time.
 
-    python -m benchmarks.lesson FOLDER [COMMAND ...] [--quiet] [--file]
+    python -m benchmarks.lesson FOLDER [COMMAND ...] [--quiet] [--short | --file]
 
 FOLDER keeps the recording for the next run.
 Each COMMAND is a `tui-attend` to measure, such as an older release's. All watch the same stream from a real RTSP
-server, so it needs mediamtx and ffmpeg. The lesson is cut to two minutes, after a lead-in that is not counted.
+server, so it needs mediamtx and ffmpeg. The lesson takes 50 minutes, after a lead-in that is not counted.
+People arrive for four minutes, and five more times later on. With --short it takes two minutes, with one busy spell.
 The doorway is drawn and its noise simulated; the faces are photographs. The camera shows a clock.
 It fills its bit rate with noise, unless it is --quiet: then 4 Mbit/s is its ceiling, and a still view takes little.
 A live run needs an idle machine. With --file each reads 72 s of the recording at full speed, which does not.
@@ -32,7 +33,8 @@ from tui_attend.demo import doorway
 
 RATE, PART = 25, 12
 SECONDS = {"still": 5 * PART, "busy": PART}
-LEAD_IN, LESSON = 5, 10  # parts
+WHOLE = ["busy"] * 20 + (["still"] * 7 + ["busy"]) * 5 + ["still"] * 10
+SHORT = ["still", "busy", "still"]
 CODING = {"maxrate": "4M", "bufsize": "4M", "g": "50"}
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error"]
 CAME = [student.id for student in STUDENTS[:4]]
@@ -43,9 +45,9 @@ def widened(scene):
 
 
 def record(folder, quiet):
-    """The list of parts, as ffmpeg joins them."""
-    if (folder / "parts").exists():
-        return folder / "parts"
+    """Film each kind of part, unless the folder has them."""
+    if (folder / "busy.mp4").exists():
+        return
     folder.mkdir(parents=True, exist_ok=True)
     arrivals = [doorway.Arrival(enrolment_photos(id)[:3], 3 * n, lane=n % 3 - 1) for n, id in enumerate(CAME)]
     coding = CODING | ({"crf": "23"} if quiet else {"b": "4M"})
@@ -54,10 +56,12 @@ def record(folder, quiet):
         shown = (scenes[n * doorway.RATE // RATE % len(scenes)] for n in range(SECONDS[name] * RATE))
         noisy = with_noise((widened(scene) for scene in shown), 1.5 if quiet else 4)
         encode_h264(folder / f"{name}.mp4", (with_clock(p, n // RATE) for n, p in enumerate(noisy)), RATE, coding)
-    (folder / "parts").write_text(
-        "".join(f"file {name}.mp4\n" for name in ("still", "still", "busy", "still", "still"))
-    )
-    return folder / "parts"
+
+
+def joined(films, names):
+    """The options with which ffmpeg reads these parts in turn."""
+    (films / "parts").write_text("".join(f"file {name}.mp4\n" for name in names))
+    return ["-f", "concat", "-i", films / "parts"]
 
 
 class Product:
@@ -96,7 +100,7 @@ class Product:
         return {row["id"]: row["seconds"] for row in rows if row["seconds"] is not None}
 
 
-def watch_live(products, parts, folder):
+def watch_live(products, films, folder, lesson):
     port = free_port()
     url = f"rtsp://127.0.0.1:{port}/door"
     config = {"rtspAddress": f"127.0.0.1:{port}", "rtspTransports": ["tcp"], "paths": {"door": None}}
@@ -104,25 +108,26 @@ def watch_live(products, parts, folder):
     with ExitStack() as stack:
         stack.callback(end, launch(["mediamtx", "mediamtx.yml"], folder / "log", "[RTSP]"))
         sending = f"-c copy -f rtsp -rtsp_transport tcp {url}".split()
-        stack.callback(end, subprocess.Popen([*FFMPEG, "-re", "-f", "concat", "-i", parts, *sending]))
+        stack.callback(end, subprocess.Popen([*FFMPEG, "-re", *joined(films, ["still", *lesson, "still"]), *sending]))
         eventually(lambda: "is publishing" in (folder / "log").read_text(), 60)
+        usages, due = [], time.monotonic()
         for product in products:
             stack.callback(end, product.start(url))
-        usages = []
-        for seconds in [PART * LEAD_IN] + [PART] * LESSON:
-            time.sleep(seconds)
+        for name in ["still", *lesson]:
+            due += SECONDS[name]
+            time.sleep(max(0, due - time.monotonic()))
             usages.append([product.usage() for product in products])
         for product, usage in zip(products, np.swapaxes(usages, 0, 1), strict=True):
-            shares = np.diff(usage[:, 0]) / PART
-            print(f"{product.command}: {shares.mean():.1%} of a core, {usage[:, 1].max():.0f} MB")
-            print("  each part:", *(f"{share:.1%}" for share in shares))
+            spent, names = np.diff(usage[:, 0]), np.array(lesson)
+            share = spent.sum() / sum(map(SECONDS.get, lesson))
+            print(f"{product.command}: {share:.1%} of a core, {usage[:, 1].max():.0f} MB")
+            print(*(f"  {name}: {spent[names == name].mean() / seconds:.1%}" for name, seconds in SECONDS.items()))
             print(f"  of {len(CAME)} who came, marked after these seconds: {product.marks()}")
 
 
-def read_file(products, parts, folder):
-    film, short = folder / "lesson.mp4", parts.with_name("short")
-    short.write_text("".join(f"file {name}.mp4\n" for name in ("still", "busy")))
-    subprocess.run([*FFMPEG, "-f", "concat", "-i", short, "-c", "copy", film], check=True)
+def read_file(products, films, folder):
+    film = folder / "lesson.mp4"
+    subprocess.run([*FFMPEG, *joined(films, ["still", "busy"]), "-c", "copy", film], check=True)
     for product in products:
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         product.run("session", "run", "lab", "--source", film)
@@ -135,13 +140,18 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("commands", nargs="*", default=[COMMAND])
     parser.add_argument("--quiet", action="store_true")
+    parser.add_argument("--short", action="store_true")
     parser.add_argument("--file", action="store_true")
     options = parser.parse_args()
-    parts = record(options.folder.absolute() / ("quiet" if options.quiet else "noisy"), options.quiet)
-    print(f"{8 * parts.with_name('still.mp4').stat().st_size / SECONDS['still'] / 1e6:.1f} Mbit/s while still")
+    films = options.folder.absolute() / ("quiet" if options.quiet else "noisy")
+    record(films, options.quiet)
+    print(f"{8 * (films / 'still.mp4').stat().st_size / SECONDS['still'] / 1e6:.1f} Mbit/s while still")
     with tempfile.TemporaryDirectory() as scratch:
         products = [Product(command, Path(scratch, str(n))) for n, command in enumerate(options.commands)]
-        (read_file if options.file else watch_live)(products, parts, Path(scratch))
+        if options.file:
+            read_file(products, films, Path(scratch))
+        else:
+            watch_live(products, films, Path(scratch), SHORT if options.short else WHOLE)
 
 
 if __name__ == "__main__":
