@@ -252,6 +252,13 @@ def doubles(lab: Lab, data: Path) -> Rows:
     yield "those five come", lab.lesson(gallery, walking_in({person: came[person] for person in twice}))
 
 
+def odd_camera(lab: Lab, data: Path) -> Rows:
+    """Each of Pointing'04's people in turn joins a Georgia Tech class. The rest of them are strangers on that camera."""
+    classmates, came = portraits(data)[0], posed(data, 2, [0], (-15, 0, 15))
+    for person, photos in posed(data, 1, (-15, 0, 15), range(-30, 31)).items():
+        yield person, lab.lesson(lab.enrol(classmates | {person: photos}), walking_in(came))
+
+
 def misfiled(lab: Lab, data: Path) -> Rows:
     """Photos of each stranger lie in a student's folder, and then the strangers come."""
     people = photographs(data / "orl")
@@ -350,6 +357,7 @@ TRIALS: list[Callable[[Lab, Path], Rows]] = [
     takeover,
     long_stay,
     doubles,
+    odd_camera,
     misfiled,
     mixed_folders,
     real_clips,

@@ -2,12 +2,14 @@
 
 from itertools import pairwise
 
+import cv2
 import numpy as np
 import pytest
 
 from benchmarks import robustness
 from benchmarks.robustness import fidgeting, first, nearest_strangers, part, photographs, portraits, posed, students_of
 from benchmarks.staging import Camera, Lab, walking_in
+from tests.cameras import jpegs
 from tests.support import SHARED, STRANGER, STUDENTS, camera_photos, enrolment_photos, needs_models, needs_shared
 from tui_attend.vision.engines.lbph.augmentation import copies
 from tui_attend.vision.engines.lbph.grid import CROP
@@ -15,6 +17,7 @@ from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.engines.lbph.whitening import Balance
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo
+from tui_attend.vision.sightings import Recognised
 from tui_attend.vision.stills import identify, sample_of_file
 
 DATA = SHARED / "data"
@@ -130,6 +133,27 @@ def test_people_enrolled_twice_are_reported_and_wait_for_review(offline):
     (_, reported), (_, outcome) = robustness.doubles(offline, DATA)
     assert reported == "5 of 5 pairs, and 0 others"
     assert (outcome.wrong, outcome.caught) == ([], outcome.students)
+
+
+@filmed
+@pytest.mark.parametrize("person", ["Person01", "Person07", "Person13"])
+def test_the_camera_that_enrolled_only_one_student_does_not_give_strangers_their_name(offline, person):
+    gallery = offline.enrol(portraits(DATA)[0] | {person: posed(DATA, 1, (-15, 0, 15), range(-30, 31))[person]})
+    outcome = offline.lesson(gallery, walking_in(posed(DATA, 2, [0], (-15, 0, 15))))
+    assert (outcome.marked, outcome.wrong) == ({person}, [])
+
+
+@pytest.mark.parametrize("start", [0, 20, 40])
+def test_a_student_who_takes_the_place_of_strangers_is_named_as_they_pass(offline, start):
+    gallery = offline.enrol({person: enrolment_photos(person) for person in PEOPLE[2:]})
+    films = [jpegs(person) for person in PEOPLE[:3] for _ in range(42)]
+    frames = (np.frombuffer(film[(start + number) % len(film)], np.uint8) for number, film in enumerate(films))
+    sightings = offline.watch(
+        gallery, ((n / 12, cv2.imdecode(jpeg, cv2.IMREAD_COLOR)) for n, jpeg in enumerate(frames))
+    )
+    assert [(each.person, each.first_seen >= 7) for each in sightings if isinstance(each, Recognised)] == [
+        ("010", True)
+    ]
 
 
 @needs_shared

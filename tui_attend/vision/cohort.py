@@ -30,13 +30,18 @@ class Cohort:
     def clear(self) -> None:
         self._faces.clear()
 
-    def own_part(self, track: Hashable, face: Vector) -> tuple[Vector, float]:
-        """The face, less what it shares with other people's, and how much of the camera that cancels, from 0 to 1."""
+    @property
+    def cancelled(self) -> float:
+        """About how much of the camera `own_part` takes out, from 0 to 1. One of the faces may be the asker's."""
+        return min(1.0, max(len(self._faces) - 1, 0) / ENOUGH_FACES)
+
+    def own_part(self, track: Hashable, face: Vector) -> Vector:
+        """The face, less what it shares with other people's."""
         if not (others := self._others(track, face)):
-            return face, 0.0
+            return face
         faces = np.stack(list(others.values()))
         shares = np.linalg.solve(faces @ faces.T + RIDGE * np.eye(len(faces), dtype=np.float32), faces @ face)
-        return unit(face - shares @ faces), min(1.0, len(faces) / ENOUGH_FACES)
+        return unit(face - shares @ faces)
 
     def _others(self, track: Hashable, face: Vector) -> dict[Hashable, Vector]:
         apart = self._apart or 0.0

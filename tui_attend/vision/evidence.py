@@ -42,9 +42,11 @@ class Observation:
         since: float,
         clarity: float = 1.0,
         nearness: float = 1.0,
+        cancelled: float = 0.0,
     ) -> "Observation":
         embedding = gallery.embed(engine, description)
-        return cls(description, embedding, gallery.match(engine, embedding), quality, since, clarity, nearness)
+        match = gallery.match(engine, embedding, cancelled)
+        return cls(description, embedding, match, quality, since, clarity, nearness)
 
 
 class Evidence:
@@ -93,7 +95,7 @@ class Evidence:
             if new.clear and new.score >= limits.mark:
                 return True
         # A student who takes a stranger's place would be drowned in the mean of the stranger's looks.
-        if old and new and new.score >= limits.review and new.score - old.scores[new.person] >= LEAP:
+        if old and new and new.score >= limits.hopeless and new.score - old.scores[new.person] >= LEAP:
             return True
         if broken:
             return self.likeness(look.embedding) < limits.rejoin
@@ -170,7 +172,7 @@ class Evidence:
         self.looks, qualities = looks, [look.quality for look in looks]
         self.weight, self._best_quality = sum(qualities), max(qualities)
         self.mean = unit(_worth(looks) @ np.stack([look.embedding for look in looks]))
-        self.match = self._gallery.match(self._engine, *self._cohort.own_part(self, self.mean))
+        self.match = self._gallery.match(self._engine, self._cohort.own_part(self, self.mean), self._cohort.cancelled)
         if len(looks) >= COHORT_LOOKS:
             self._cohort.note(self, self.mean)
 

@@ -173,7 +173,9 @@ class Recogniser:
         description = engine.descriptor.describe(chance.crop)
         detail = clarity(engine.quality_limits, track.face, chance.crop)
         near = nearness(engine.quality_limits, track.face)
-        look = Observation.of(engine, self._gallery, description, chance.quality, visit.since, detail, near)
+        look = Observation.of(
+            engine, self._gallery, description, chance.quality, visit.since, detail, near, self._cohort.cancelled
+        )
         sightings = []
         # A named track that left its course may have passed to somebody else, who would then cast no doubt.
         if visit.evidence.contradicts(look, broken=visit.broken or (visit.jolted and visit.person is not None)):

@@ -24,11 +24,12 @@ from tui_attend.vision.faces import Sample, Vector, unit
 
 AT_THE_BAR = 0.5
 """The score of a face that just reaches a person's bar."""
-COUNTS, BARS = (1, 2, 3, 5, 8, 16, 25, 50), (0.73, 0.56, 0.49, 0.42, 0.32, 0.275, 0.258, 0.25)
+COUNTS, BARS = (1, 2, 3, 5, 8, 16, 25, 50), (0.71, 0.54, 0.47, 0.4, 0.3, 0.255, 0.238, 0.23)
 FOR_APARTNESS, FOR_ONE_PHOTO = 0.13, 0.035
 LEAST_APART = 0.38  # nobody nearer to the others was measured
-FOR_ANY_CAMERA, FOR_ODD_CAMERA = 0.02, 0.2
+FOR_ODD_CAMERA = 0.35
 USUAL_ODDNESS = 1.1  # times the class's median
+FOR_ANY_CAMERA = 0.04  # not every odd camera shows
 FOR_RUNNER_UP = 0.4
 SHARES = np.array([0.6, 0.2, 0.2], np.float32)  # of a photo and its copies, in a person's mean
 FADE = 0.25
@@ -54,14 +55,14 @@ class WhitenedMatcher:
         centred = faces - centre
         templates = unit(_precision(unit(centred))[:members] @ unit(centred))
         bars = _bars(np.vecdot(templates, centred[:members]), photos[:members], len(faces))
-        odd_camera = _for_odd_camera(means)[:members]
+        margin = FOR_ANY_CAMERA + _for_odd_camera(means)[:members]
         return {
             **balance._asdict(),
             "directions": directions,
             "centre": centre,
             "templates": templates,
-            "bars": bars + odd_camera,
-            CAMERA_MARGIN: FOR_ANY_CAMERA + odd_camera,
+            "bars": bars + margin,
+            CAMERA_MARGIN: margin,
             "mixed": np.array(divided[:members]),
             MISFILED: misfiled_places(left_out[:members]),
             "alike": np.argwhere(np.triu(_alike(faces, photos)[:members, :members], 1)),
