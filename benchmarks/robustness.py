@@ -253,7 +253,7 @@ def doubles(lab: Lab, data: Path) -> Rows:
 
 
 def odd_camera(lab: Lab, data: Path) -> Rows:
-    """Each of Pointing'04's people in turn joins a Georgia Tech class. The rest of them are strangers on that camera."""
+    """Each Pointing'04 person in turn joins a Georgia Tech class. The others are strangers on that camera."""
     classmates, came = portraits(data)[0], posed(data, 2, [0], (-15, 0, 15))
     for person, photos in posed(data, 1, (-15, 0, 15), range(-30, 31)).items():
         yield person, lab.lesson(lab.enrol(classmates | {person: photos}), walking_in(came))
