@@ -1,6 +1,7 @@
 import io
 import time
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from zipfile import ZipFile
 
 import openpyxl
@@ -11,8 +12,10 @@ from tui_attend.delivery.sending import SERVER_RETRY, deliver
 from tui_attend.delivery.sheets import QUIET
 from tui_attend.delivery.smtp import Connection
 from tui_attend.errors import AttendError
+from tui_attend.outbox import IN_BACKUP
 from tui_attend.people.rosters.sync import save_roster
 from tui_attend.register.events import Event, Kind
+from tui_attend.register.store import Register
 from tui_attend.service.todo import list_tasks
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace
@@ -161,6 +164,18 @@ def test_a_new_pc_sends_what_the_old_one_had_not_and_nothing_else(school, host, 
     assert [message["To"] for message in last] == [MATHS, ART]
     invoke(new, "restore", backup)
     assert send(new, host) == []
+
+
+def test_a_password_pasted_into_a_note_is_not_in_the_waiting_mail_of_a_backup(school, host, tmp_path):
+    lesson(school, "art")
+    invoke(school, "mark", "art", STUDENTS[1].id, "late", "--reason", "rtsp://admin:hunter2@camera/door")
+    host.stop()
+    deliver(school, time.time())
+    backup = invoke(school, "backup", tmp_path / "backup.zip").strip()
+    with ZipFile(backup) as archive, Register(Path(archive.extract(school.register_file.name, tmp_path))) as readable:
+        assert readable.fact(IN_BACKUP) is None
+    told = invoke(Workspace(tmp_path / "new"), "restore", backup, "--key-file", school.backup_key_file)
+    assert "to be sent" in told
 
 
 def test_a_bad_address_holds_up_nobody_and_can_be_put_right(school, host):

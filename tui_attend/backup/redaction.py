@@ -10,6 +10,7 @@ from typing import Any
 import tomlkit
 
 from tui_attend.mail_server import MailServer
+from tui_attend.outbox import IN_BACKUP
 from tui_attend.vision.sources.address import without_secrets
 
 # A password may hold spaces, so a login runs to the last @ before the end of the line or of a cell.
@@ -59,7 +60,8 @@ def redact_register(path: Path) -> bool:
         for table, column in columns:
             has_one = f"""CASE WHEN instr("{column}", '://') THEN redact("{column}") != "{column}" END"""
             db.execute(f'UPDATE "{table}" SET "{column}" = redact("{column}") WHERE {has_one}')
-        changed = bool(db.total_changes)
+        if changed := bool(db.total_changes):  # a sheet that waits to be mailed may hold the same note
+            db.execute("DELETE FROM facts WHERE name = ?", (IN_BACKUP,))
         for _, sql in triggers:
             db.execute(sql)
         db.commit()
