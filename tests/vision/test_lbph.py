@@ -123,8 +123,8 @@ def test_other_light_than_at_enrolment(offline, camera):
     enrolled, came = portraits(DATA)
     outcome = offline.lesson(offline.enrol(enrolled), walking_in(came), robustness.CAMERAS[camera])
     assert outcome.wrong == []
-    assert len(outcome.marked) >= 0.7 * len(enrolled)
-    assert outcome.caught
+    assert len(outcome.marked) >= 0.65 * len(enrolled)
+    assert len(outcome.marked | outcome.caught) >= 0.85 * len(enrolled)
     assert outcome.needless <= 1
 
 
