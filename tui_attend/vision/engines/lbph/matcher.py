@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tui_attend.vision.engine import CAMERA_MARGIN, MISFILED, Model, misfiled_places
 from tui_attend.vision.engines.lbph.descriptor import by_photo
-from tui_attend.vision.engines.lbph.grid import CELLS
+from tui_attend.vision.engines.lbph.grid import CELLS, CELLS_DOWN
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.engines.lbph.whitening import (
     MOST_DESCRIPTIONS,
@@ -24,13 +24,14 @@ from tui_attend.vision.faces import Sample, Vector, unit
 
 AT_THE_BAR = 0.5
 """The score of a face that just reaches a person's bar."""
-COUNTS, BARS = (1, 2, 3, 5, 8, 16, 25, 50), (0.71, 0.54, 0.47, 0.4, 0.3, 0.255, 0.238, 0.23)
+COUNTS, BARS = (1, 2, 3, 5, 8, 16, 25, 50), (0.69, 0.515, 0.445, 0.375, 0.275, 0.23, 0.213, 0.205)
 FOR_APARTNESS, FOR_ONE_PHOTO = 0.13, 0.035
 LEAST_APART = 0.38  # nobody nearer to the others was measured
 FOR_ODD_CAMERA = 0.35
 USUAL_ODDNESS = 1.1  # times the class's median
 FOR_ANY_CAMERA = 0.04  # not every odd camera shows
 FOR_RUNNER_UP = 0.4
+FOR_ONE_HALF, UPPER_ROWS = 0.6, 4  # the rows of cells down to the nose
 SHARES = np.array([0.6, 0.2, 0.2], np.float32)  # of a photo and its copies, in a person's mean
 FADE = 0.25
 SHARED_ALONE, SHARED_MOSTLY = 0.15, 0.6  # a partial correlation, and a cosine
@@ -73,10 +74,17 @@ class WhitenedMatcher:
         return unit(without(model["directions"], balanced) - model["centre"])
 
     def score(self, model: Model, embedding: Vector) -> Vector:
-        cosines = model["templates"] @ embedding
+        by_row = np.vecdot(
+            model["templates"].reshape(-1, CELLS_DOWN, len(embedding) // CELLS_DOWN), embedding.reshape(CELLS_DOWN, -1)
+        )
+        cosines = by_row.sum(axis=1)
+        # A person's own face fits all over. A stranger with their beard, or their glasses, fits in one half.
+        uneven = CELLS_DOWN / 2 * np.abs(by_row[:, :UPPER_ROWS].mean(axis=1) - by_row[:, UPPER_ROWS:].mean(axis=1))
         # A face that fits a second person too is of a kind that they share, and may be neither.
         runner_up = np.sort(cosines)[-2:-1].clip(0).sum()
-        return np.asarray(cosines - FOR_RUNNER_UP * runner_up - model["bars"] + AT_THE_BAR, np.float32)
+        return np.asarray(
+            cosines - FOR_ONE_HALF * uneven - FOR_RUNNER_UP * runner_up - model["bars"] + AT_THE_BAR, np.float32
+        )
 
     def look_alikes(self, model: Model) -> list[tuple[int, int]]:
         return [(one, other) for one, other in model["alike"].tolist()]
