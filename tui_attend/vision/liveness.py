@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from tui_attend.errors import AttendError
-from tui_attend.vision.engines.onnx import read_model
+from tui_attend.vision.engines.runtime import Network
 from tui_attend.vision.faces import Box, Face, Image
 
 SIDE, SURROUNDINGS = 80, 2.7  # the network sees this many times the face's box, at this many pixels
@@ -33,9 +33,9 @@ class MiniFASNet:
         self._model = model
 
     @cached_property
-    def _network(self) -> cv2.dnn.Net | None:
+    def _network(self) -> Network | None:
         try:
-            return cv2.dnn.readNetFromONNX(np.frombuffer(read_model(self._model), np.uint8))
+            return Network(self._model)
         except AttendError:  # no lesson is lost for want of it, and `status` and `doctor` say so
             return None
 
@@ -43,8 +43,7 @@ class MiniFASNet:
         """The log-odds that the face is live. None if the model file is missing or damaged."""
         if self._network is None:
             return None
-        self._network.setInput(cv2.dnn.blobFromImage(_surroundings(image, face)))
-        one_fake, live, other_fake = self._network.forward()[0]
+        one_fake, live, other_fake = self._network.run(_surroundings(image, face))[0][0]
         return float(live - np.logaddexp(one_fake, other_fake))
 
 

@@ -1,7 +1,7 @@
-"""Rewrites the published YuNet and SFace graphs into forms that ONNX Runtime runs faster.
+"""Rewrites the published networks into forms that ONNX Runtime runs faster.
 
-Both new graphs take one BGR picture, as bytes. YuNet's answers are the same. SFace works mostly in 8-bit integers,
-which turns a description by a cosine of about 0.997: far less than two frames of one face differ.
+Each new graph takes one BGR picture, as bytes. YuNet's and MiniFASNet's answers are the same. SFace works mostly in
+8-bit integers, which turns a description by a cosine of about 0.997: far less than two frames of one face differ.
 """
 
 from dataclasses import dataclass, field
@@ -12,12 +12,13 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from tui_attend.vision.engine_specs import SFACE, YUNET
+from tui_attend.vision.engine_specs import MINIFASNET, SFACE, YUNET
 
 Array = NDArray[Any]
 
 TO_PLANES, TO_PIXELS = [0, 3, 1, 2], [0, 2, 3, 1]  # the orders of axes that put the channels first, and last
 EXTENSIONS = "com.microsoft"  # the domain of ONNX Runtime's own operators
+BLOCK = 16  # channels. The runtime's fastest convolutions need a multiple of this
 
 FLOAT_LAYERS = 4  # SFace's first convolutions, in which rounding would lose the detail of a faint face
 # A byte spans this many standard deviations about a channel's mean. PRelu shrinks what lies below, so less is kept.
@@ -68,7 +69,7 @@ class GraphBuilder:
 
 def rewrite(name: str, content: bytes) -> bytes:
     """The faster form of the model file with this name."""
-    return {YUNET.name: _yunet, SFACE.name: _sface}[name](_layers(content))
+    return {YUNET.name: _yunet, SFACE.name: _sface, MINIFASNET.name: _minifasnet}[name](_layers(content))
 
 
 def _layers(content: bytes) -> dict[str, Layer]:
@@ -172,6 +173,32 @@ def _sface(layers: dict[str, Layer]) -> bytes:
     integers, steps = _integers((matrix.swapaxes(1, 2) * gain * factors).reshape(len(matrix), -1))
     inputs = graph.add("Flatten", flow), integers.T, AS_BYTES[0], steps, AS_BYTES[1], "", bias
     return graph.finish((112, 112), graph.add("MatMulIntegerToFloat", *inputs, domain=EXTENSIONS))
+
+
+def _minifasnet(layers: dict[str, Layer]) -> bytes:
+    """Its makers pruned it to odd numbers of channels, which empty ones fill up. The factors are as in `_sface`."""
+    graph = GraphBuilder()
+    built = {"input": (graph.planes(), np.ones(3, np.float32))}
+    for name, layer in layers.items():
+        flow, factors = built[layer.inputs[0]]
+        if layer.operator == "Conv":
+            kernel, bias = map(_filled, layer.weights)
+            if depthwise := kernel.shape[1] == 1:
+                layer.attributes["group"] = len(kernel)
+            else:
+                kernel = np.pad(kernel, [(0, 0), (0, len(factors) - kernel.shape[1]), (0, 0), (0, 0)])
+            kernel = kernel * factors.reshape((-1, 1, 1, 1) if depthwise else (-1, 1, 1))
+            built[name] = graph.add("Conv", flow, kernel, bias, **layer.attributes), np.ones_like(bias)
+        elif layer.operator == "PRelu":
+            built[name] = _prelu(graph, flow, _filled(layer.weights[0].ravel()))
+        else:
+            inputs = [built[each][0] for each in layer.inputs]
+            built[name] = graph.add(layer.operator, *inputs, *layer.weights, **layer.attributes), factors
+    return graph.finish((80, 80), built[name][0])
+
+
+def _filled(weights: Array) -> Array:
+    return np.pad(weights, [(0, -len(weights) % BLOCK)] + [(0, 0)] * (weights.ndim - 1))
 
 
 def _prelu(graph: GraphBuilder, flow: str, slopes: Array) -> tuple[str, Array]:

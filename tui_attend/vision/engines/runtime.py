@@ -1,4 +1,4 @@
-"""Runs YuNet and SFace on ONNX Runtime, in the faster forms that `rewriting` gives them.
+"""Runs the networks on ONNX Runtime, in the faster forms that `rewriting` gives them.
 
 A rewritten network is kept in the user's cache folder, since the models' own folder may be read-only.
 """
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from tui_attend.errors import AttendError
 from tui_attend.files import write_atomically
-from tui_attend.vision.engines.onnx import read_model
 from tui_attend.vision.faces import Image
+from tui_attend.vision.models import FILES, HOW_TO_GET_THEM
 
 RECIPE = Path(__file__).with_name("rewriting.py")  # a change to it outdates the cache
 DIGEST = hashlib.sha256().digest_size
@@ -23,6 +23,7 @@ DIGEST = hashlib.sha256().digest_size
 
 class Network:
     def __init__(self, model: Path) -> None:
+        network = _rewritten(model)
         # Unless this is set before it loads, ONNX Runtime keeps a device ID and reports to its makers.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -32,7 +33,7 @@ class Network:
         options.log_severity_level = 4  # its messages would scribble over the app
         options.enable_mem_pattern = False  # it would keep a plan for each size of picture
         providers = ["CPUExecutionProvider"]
-        self._session = onnxruntime.InferenceSession(_rewritten(model), options, providers, enable_fallback=False)
+        self._session = onnxruntime.InferenceSession(network, options, providers, enable_fallback=False)
 
     def run(self, image: Image) -> list[NDArray[Any]]:
         """The network's outputs for a BGR picture."""
@@ -51,12 +52,22 @@ def _rewritten(model: Path) -> bytes:
     cached = cache_folder() / f"{model.stem}.{hashlib.sha256(RECIPE.read_bytes()).hexdigest()[:12]}"
     with suppress(OSError), cached.open("rb", buffering=0) as file:
         digest, network = file.read(DIGEST), file.read()
-        if hashlib.sha256(network).digest() == digest:
+        if hashlib.sha256(network).digest() == digest and model.exists():
             return network
+    published = _read(model)
     from tui_attend.vision.engines.rewriting import rewrite
 
-    network = rewrite(model.name, read_model(model))
+    network = rewrite(model.name, published)
     with suppress(OSError, AttendError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(cached, hashlib.sha256(network).digest() + network)
     return network
+
+
+def _read(model: Path) -> bytes:
+    with suppress(OSError):
+        content = model.read_bytes()
+        # A file with damaged weights loads as well as a whole one, and then gives wrong answers.
+        if any(file.matches(content) for file in FILES if file.name == model.name):
+            return content
+    raise AttendError(f"The face model {model} is missing or damaged.", HOW_TO_GET_THEM)
