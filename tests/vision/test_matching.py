@@ -6,6 +6,7 @@ from tui_attend.errors import AttendError
 from tui_attend.vision.engines.sface import DISTINCT
 from tui_attend.vision.evidence import Evidence, Observation
 from tui_attend.vision.gallery import Gallery, mean_description
+from tui_attend.vision.quality import Detail
 
 
 def name(engine, gallery, face):
@@ -16,7 +17,7 @@ def name(engine, gallery, face):
 def evidence_of(engine, gallery, descriptions, quality=1.0, clarity=None):
     evidence = Evidence(engine, gallery)
     for description in descriptions:
-        evidence.add(Observation.of(engine, gallery, description, quality, 0, clarity or quality))
+        evidence.add(Observation.of(engine, gallery, description, quality, 0, Detail(clarity or quality)))
     return evidence
 
 
@@ -47,6 +48,17 @@ def test_indistinct_photos_need_a_closer_match(engine):
     distinct, vague = (Gallery.fit(engine, {"001": faces.photos(student, length=length)}) for length in (12, 9.2))
     assert [name(engine, gallery, faces.like(student, 0.63)) for gallery in (distinct, vague)] == ["001", None]
     assert vague.match(engine, faces.like(student, 0.48)).score >= engine.thresholds.review
+
+
+@pytest.mark.parametrize(("crispness", "marked"), [(0, False), (1, True)])
+def test_a_crisp_face_is_not_held_back_by_indistinct_photos(engine, crispness, marked):
+    faces = Faces()
+    student = faces.new()
+    gallery = Gallery.fit(engine, {"001": faces.photos(student, length=9.2)})
+    evidence, face = Evidence(engine, gallery), faces.like(student, 0.63)
+    for _ in range(2):
+        evidence.add(Observation.of(engine, gallery, face, 1.0, 0, Detail(crispness=crispness)))
+    assert evidence.convincing == marked
 
 
 @pytest.mark.parametrize("size", [1, 2, 4, 30])
@@ -193,14 +205,14 @@ class TestEvidence:
 
     def test_a_good_look_outweighs_poor_ones(self, engine):
         evidence = evidence_of(engine, self.gallery, self.faces.photos(self.people["004"], 3), quality=0.1)
-        evidence.add(Observation.of(engine, self.gallery, self.people["009"], 1.0, 0))
+        evidence.add(Observation.of(engine, self.gallery, self.people["009"], 1.0, 0, Detail()))
         assert evidence.match.person == "009"
 
     def test_near_looks_outweigh_distant_ones(self, engine):
         def walking_up(nearness):
             evidence = evidence_of(engine, self.gallery, distant)
             for look in near:
-                evidence.add(Observation.of(engine, self.gallery, look, 1.0, 0, nearness=nearness))
+                evidence.add(Observation.of(engine, self.gallery, look, 1.0, 0, Detail(nearness=nearness)))
             return evidence.match.score
 
         blur = self.faces.like(self.people["004"], 0.2)
@@ -215,7 +227,7 @@ class TestEvidence:
     def test_lucky_looks_never_add_up_to_a_mark(self, engine):
         stranger, evidence, lucky = self.faces.like(self.people["004"], 0.48), Evidence(engine, self.gallery), 0
         for _ in range(3600):
-            look = Observation.of(engine, self.gallery, self.faces.like(stranger, 0.85), 1.0, 0)
+            look = Observation.of(engine, self.gallery, self.faces.like(stranger, 0.85), 1.0, 0, Detail())
             lucky += look.match.score >= engine.thresholds.mark
             evidence.add(look)
             assert not evidence.convincing
@@ -225,6 +237,7 @@ class TestEvidence:
         evidence = evidence_of(engine, self.gallery, self.faces.photos(self.people["004"], 3))
         next_looks = (self.faces.like(self.people["004"], 0.6), self.people["009"], self.faces.new())
         verdicts = [
-            evidence.contradicts(Observation.of(engine, self.gallery, f, 1.0, 0), broken=False) for f in next_looks
+            evidence.contradicts(Observation.of(engine, self.gallery, f, 1.0, 0, Detail()), broken=False)
+            for f in next_looks
         ]
         assert verdicts == [False, True, True]

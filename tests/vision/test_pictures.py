@@ -10,7 +10,7 @@ from tui_attend.vision.faces import Box, Face
 from tui_attend.vision.geometry import resample, similarity
 from tui_attend.vision.image_files import read_photo
 from tui_attend.vision.motion import CELL, Motion
-from tui_attend.vision.quality import quality
+from tui_attend.vision.quality import Detail, quality
 
 
 @given(st.integers(150, 450), st.integers(150, 250), st.floats(0.12, 3), st.floats(-75, 75))
@@ -38,7 +38,8 @@ def test_a_look_is_worth_less_when_small_smeared_turned_or_cut_off():
 
     def worth(x=100, width=80, nose=0, crop=crop):
         landmarks = np.array([[-15, -10], [15, -10], [nose, 5], [-12, 20], [12, 20]], np.float32)
-        return quality(QUALITY_LIMITS, picture, Face(Box(x, 100, width, width), 0.93, 0, landmarks), crop)
+        face = Face(Box(x, 100, width, width), 0.93, 0, landmarks)
+        return quality(QUALITY_LIMITS, picture, face, Detail.of(QUALITY_LIMITS, face, crop))
 
     assert worth() > 0.9
     for poorer in (worth(width=16), worth(crop=cv2.blur(crop, (19, 1))), worth(nose=28), worth(x=-24)):

@@ -18,7 +18,7 @@ from tui_attend.vision.engines.published.parts.cropping import Cropper
 from tui_attend.vision.engines.published.parts.matching import CalibratedMatcher
 from tui_attend.vision.faces import Image, Sample, Vector
 from tui_attend.vision.gallery import Gallery
-from tui_attend.vision.quality import USABLE, quality
+from tui_attend.vision.quality import USABLE, Detail, quality
 
 
 @dataclass(frozen=True)
@@ -145,9 +145,8 @@ class Trial:
             return None
         began = time.process_time()
         crop = engine.aligner.align(picture, face)
-        return _AlignedFace(
-            crop, quality(engine.quality_limits, picture, face, crop) >= USABLE, time.process_time() - began
-        )
+        worth = quality(engine.quality_limits, picture, face, Detail.of(engine.quality_limits, face, crop))
+        return _AlignedFace(crop, worth >= USABLE, time.process_time() - began)
 
 
 def _judge(trained: _Trained, unseen: Prediction, description: Vector, *, usable: bool) -> Prediction:

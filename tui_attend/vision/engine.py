@@ -16,6 +16,8 @@ MISFILED = "misfiled"
 """Where a model may hold its `misfiled_places`."""
 CAMERA_MARGIN = "camera_margin"
 """Where it may hold how much of each person's bar guards against the camera's own likeness to them: see `Cohort`."""
+VAGUENESS = "vagueness"
+"""Where it may hold what a blurred face loses against each person whose photos are blurred too."""
 
 
 def misfiled_places(left_out: Sequence[Sequence[int]]) -> NDArray[np.integer]:

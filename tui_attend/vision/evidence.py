@@ -9,6 +9,7 @@ from tui_attend.vision.cohort import Cohort
 from tui_attend.vision.engine import Engine, Thresholds
 from tui_attend.vision.faces import Vector, unit
 from tui_attend.vision.gallery import Gallery, Match
+from tui_attend.vision.quality import Detail
 
 FADING = 0.93  # of a look's claim to be kept, with each later look
 COHORT_LOOKS = 2  # a face that is found only once is often a pattern
@@ -27,10 +28,7 @@ class Observation:
     quality: float
     since: float
     """When the face came into view."""
-    clarity: float
-    """The part of the quality that is detail, as against pose."""
-    nearness: float = 1.0
-    """How many times a distant look this one counts in the mean."""
+    detail: Detail
 
     @classmethod
     def of(
@@ -40,13 +38,12 @@ class Observation:
         description: Vector,
         quality: float,
         since: float,
-        clarity: float = 1.0,
-        nearness: float = 1.0,
+        detail: Detail,
         cancelled: float = 0.0,
     ) -> "Observation":
         embedding = gallery.embed(engine, description)
-        match = gallery.match(engine, embedding, cancelled)
-        return cls(description, embedding, match, quality, since, clarity, nearness)
+        match = gallery.match(engine, embedding, cancelled, detail.crispness)
+        return cls(description, embedding, match, quality, since, detail)
 
 
 class Evidence:
@@ -76,9 +73,7 @@ class Evidence:
         if self.looks:
             self._weigh(
                 [
-                    Observation.of(
-                        self._engine, gallery, old.description, old.quality, old.since, old.clarity, old.nearness
-                    )
+                    Observation.of(self._engine, gallery, old.description, old.quality, old.since, old.detail)
                     for old in self.looks
                 ]
             )
@@ -152,7 +147,7 @@ class Evidence:
             return False
         bar = limits.mark + limits.retry * math.log2(max(1, self.tries / self._engine.pace.most_looks))
         # Only a want of detail lowers every stranger's score. A face that is turned or merely smallish earns nothing.
-        bar -= limits.leeway * max(0.0, 1 - max(look.clarity for look in self.looks) / DETAILED)
+        bar -= limits.leeway * max(0.0, 1 - max(look.detail.clarity for look in self.looks) / DETAILED)
         agreeing = sum(look.quality for look in self.looks if look.match and look.match.person == self.match.person)
         return (
             self.match.score >= bar
@@ -171,8 +166,11 @@ class Evidence:
             del looks[int(claims[:-1].argmin())]
         self.looks, qualities = looks, [look.quality for look in looks]
         self.weight, self._best_quality = sum(qualities), max(qualities)
-        self.mean = unit(_worth(looks) @ np.stack([look.embedding for look in looks]))
-        self.match = self._gallery.match(self._engine, self._cohort.own_part(self, self.mean), self._cohort.cancelled)
+        worth = _worth(looks)
+        self.mean = unit(worth @ np.stack([look.embedding for look in looks]))
+        crispness = float(worth @ [look.detail.crispness for look in looks] / worth.sum())
+        own_part = self._cohort.own_part(self, self.mean)
+        self.match = self._gallery.match(self._engine, own_part, self._cohort.cancelled, crispness)
         if len(looks) >= COHORT_LOOKS:
             self._cohort.note(self, self.mean)
 
@@ -195,4 +193,4 @@ def _worth(looks: list[Observation]) -> Vector:
     """Each look's quality, shared with the looks that repeat it: ten of one pose say little more than one."""
     embeddings = np.stack([look.embedding for look in looks])
     repeats = (np.maximum(embeddings @ embeddings.T, 0) ** REPEATING).sum(1)
-    return np.asarray([look.quality * look.nearness for look in looks] / np.maximum(repeats, 1), np.float32)
+    return np.asarray([look.quality * look.detail.nearness for look in looks] / np.maximum(repeats, 1), np.float32)

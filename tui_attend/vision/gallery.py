@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tui_attend.errors import AttendError
 from tui_attend.progress import Progress
-from tui_attend.vision.engine import CAMERA_MARGIN, MISFILED, Engine, Model, SlowLearner, Thresholds
+from tui_attend.vision.engine import CAMERA_MARGIN, MISFILED, VAGUENESS, Engine, Model, SlowLearner, Thresholds
 from tui_attend.vision.faces import Sample, Vector, unit
 
 MOST_CANDIDATES = 3
@@ -151,7 +151,7 @@ class Gallery:
         rivals = OtherClasses(embedded(self.people), embedded(others), is_double, frozenset(doubles & members))
         return replace(self, other_classes=rivals)
 
-    def match(self, engine: Engine, embedding: Vector, cancelled: float = 0.0) -> Match | None:
+    def match(self, engine: Engine, embedding: Vector, cancelled: float = 0.0, crispness: float = 0.0) -> Match | None:
         """Find the member whom an embedding fits best. None if the gallery is empty.
 
         `cancelled` is the share of the camera's likeness that a `Cohort` has taken out of the embedding.
@@ -159,7 +159,8 @@ class Gallery:
         if not self.people:
             return None
         limits = engine.thresholds
-        uncapped = engine.matcher.score(self.model, embedding) + cancelled * self.model.get(CAMERA_MARGIN, 0)
+        model = self.model | {VAGUENESS: np.multiply(self.model.get(VAGUENESS, 0), 1 - crispness)}
+        uncapped = engine.matcher.score(model, embedding) + cancelled * model.get(CAMERA_MARGIN, 0)
         scores = np.minimum(uncapped, [limits.review + REVIEW_ONLY if p in self.mixed else np.inf for p in self.people])
         ranked = np.argsort(-scores).tolist()
         person, score = self.people[ranked[0]], float(scores[ranked[0]])

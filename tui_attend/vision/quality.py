@@ -1,5 +1,7 @@
 """How much a look at a face is worth, judged before it is described and without regard to whom it resembles."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -9,29 +11,40 @@ from tui_attend.vision.geometry import grey
 
 USABLE = 0.05
 """A look of lower quality is not worth describing."""
+CRISP = 0.42  # the sharpness from which a stranger has no more in common with blurred photos than with good ones
 _STEPS = np.sqrt([1, 1, 2, 2])  # across, down and along the diagonals
 
 
-def quality(quality_limits: QualityLimits, image: Image, face: Face, crop: Image) -> float:
+class Detail(NamedTuple):
+    """How much of a face a look shows, whatever its pose."""
+
+    clarity: float = 1.0
+    """From 0 to 1. A small face is also a soft one, so only the worse of its size and sharpness counts."""
+    crispness: float = 0.0
+    """From 0 to 1: how far it goes beyond merely clear."""
+    nearness: float = 1.0
+    """How many distant looks it is worth. As someone walks up, the first small looks must not outweigh the last."""
+
+    @classmethod
+    def of(cls, limits: QualityLimits, face: Face, crop: Image) -> "Detail":
+        width, sharp, enough = face.box.width, sharpness(crop), limits.width[1]
+        return cls(
+            min(_ramp(width, limits.width), _ramp(sharp, limits.sharpness)),
+            _ramp(width, (enough, 2 * enough)) * _ramp(sharp, (limits.sharpness[1], CRISP)),
+            max(1.0, min(width, limits.nearest) / enough) ** 2,
+        )
+
+
+def quality(quality_limits: QualityLimits, image: Image, face: Face, detail: Detail) -> float:
     """From 0 to 1."""
     height, width = image.shape[:2]
     inside = face.box.overlap(Box(0, 0, width, height))
     return (
-        clarity(quality_limits, face, crop)
+        detail.clarity
         * _ramp(face.confidence, quality_limits.confidence)
         * _ramp(turn(face), quality_limits.turn)
         * _ramp(inside, (0.6, 0.9))
     )
-
-
-def clarity(quality_limits: QualityLimits, face: Face, crop: Image) -> float:
-    """From 0 to 1: how much detail there is. A small face is also a soft one, so only the worse of the two counts."""
-    return min(_ramp(face.box.width, quality_limits.width), _ramp(sharpness(crop), quality_limits.sharpness))
-
-
-def nearness(quality_limits: QualityLimits, face: Face) -> float:
-    """From 1 up. As someone walks up to the camera, the first small looks must not outweigh the last large ones."""
-    return max(1.0, min(face.box.width, quality_limits.nearest) / quality_limits.width[1]) ** 2
 
 
 def turn(face: Face) -> float:

@@ -11,7 +11,7 @@ from tui_attend.vision.faces import Image, Vector
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.liveness import has_colour
 from tui_attend.vision.motion import CELL
-from tui_attend.vision.quality import USABLE, appearance, clarity, nearness, quality
+from tui_attend.vision.quality import USABLE, Detail, appearance, quality
 from tui_attend.vision.scenery import Scenery, SceneryFrame
 from tui_attend.vision.sightings import FaceInView, Recognised, Sighting, review_crop
 from tui_attend.vision.tracking import Track, Tracker
@@ -27,6 +27,7 @@ class FaceCandidate(NamedTuple):
     track: Track
     crop: Image
     appearance: Vector
+    detail: Detail
     quality: float
 
 
@@ -119,7 +120,9 @@ class Recogniser:
         visit.notice(at, track.face.box, thumbnail, returned=track.returned, jumped=track.jumped)
         if visit.person is not None and not visit.wants_look(1.0):
             return None
-        chance = FaceCandidate(track, crop, thumbnail, quality(self._engine.quality_limits, image, track.face, crop))
+        limits = self._engine.quality_limits
+        detail = Detail.of(limits, track.face, crop)
+        chance = FaceCandidate(track, crop, thumbnail, detail, quality(limits, image, track.face, detail))
         was_live = visit.live
         if visit.person is None:
             self._check_movement(view, visit)
@@ -171,10 +174,8 @@ class Recogniser:
         image, at = view.image, view.at
         engine, track, visit = self._engine, chance.track, self._visits[chance.track]
         description = engine.descriptor.describe(chance.crop)
-        detail = clarity(engine.quality_limits, track.face, chance.crop)
-        near = nearness(engine.quality_limits, track.face)
         look = Observation.of(
-            engine, self._gallery, description, chance.quality, visit.since, detail, near, self._cohort.cancelled
+            engine, self._gallery, description, chance.quality, visit.since, chance.detail, self._cohort.cancelled
         )
         sightings = []
         # A named track that left its course may have passed to somebody else, who would then cast no doubt.

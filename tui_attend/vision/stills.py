@@ -12,7 +12,7 @@ from tui_attend.vision.engine import Engine
 from tui_attend.vision.faces import Face, Image, Sample
 from tui_attend.vision.gallery import Gallery, Match
 from tui_attend.vision.image_files import read_photo
-from tui_attend.vision.quality import USABLE, clarity, quality
+from tui_attend.vision.quality import USABLE, Detail, quality
 from tui_attend.vision.sightings import FaceInView
 
 # The smallest face that is searched for, as a share of the photo's side.
@@ -35,10 +35,8 @@ def sample_of_file(engine: Engine, path: Path) -> Sample:
 def sample_of_image(engine: Engine, image: Image) -> Sample:
     image, face = upright_portrait(engine, image)
     crop = engine.aligner.align(image, face)
-    if (
-        quality(engine.quality_limits, image, face, crop) < USABLE
-        or clarity(engine.quality_limits, face, crop) < CLEAR_ENOUGH
-    ):
+    detail = Detail.of(engine.quality_limits, face, crop)
+    if quality(engine.quality_limits, image, face, detail) < USABLE or detail.clarity < CLEAR_ENOUGH:
         raise UnusablePhoto("face too small, blurred or turned away", "Use a sharp photo that shows both eyes.")
     return engine.descriptor.sample(crop)
 
@@ -161,6 +159,6 @@ def _search(engine: Engine, image: Image, share: float) -> list[Face]:
 
 def _match(engine: Engine, gallery: Gallery, image: Image, face: Face) -> Match | None:
     crop = engine.aligner.align(image, face)
-    if quality(engine.quality_limits, image, face, crop) < USABLE:
+    if quality(engine.quality_limits, image, face, Detail.of(engine.quality_limits, face, crop)) < USABLE:
         return None
     return gallery.match(engine, gallery.embed(engine, engine.descriptor.describe(crop)))

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from tui_attend.errors import UnusablePhoto
-from tui_attend.vision.engine import MISFILED, Engine, Model, QualityLimits, Thresholds, misfiled_places
+from tui_attend.vision.engine import MISFILED, VAGUENESS, Engine, Model, QualityLimits, Thresholds, misfiled_places
 from tui_attend.vision.engine_specs import SFACE, YUNET
 from tui_attend.vision.engines.runtime import Network
 from tui_attend.vision.engines.yunet import YuNet
@@ -51,7 +51,7 @@ USUAL_VARIANCE = 0.01  # of one person's photos in one direction; those with muc
 USUAL_RIVAL, COMMONNESS = 0.21, 0.4  # the runners-up's mean cosine, and the share of any more that is taken off
 USUAL_KINSHIP, KINSHIP, MOST_DISCOUNT = 0.135, 1.5, 0.3
 # Lengths of a description: 99 in 100 ordinary photos give over 9.5.
-INDISTINCT, DISTINCT, VAGUENESS = 9.0, 11.0, 0.08
+INDISTINCT, DISTINCT, FOR_SHORTFALL = 9.0, 11.0, 0.08
 USUAL_CLASS = 30
 
 
@@ -117,7 +117,7 @@ class MeanMatcher:
             "templates": templates,
             "others": np.array(others),
             "kinship": (templates[: len(people)] @ templates.sum(0) - 1) / others,
-            "vagueness": np.array([VAGUENESS * max(0.0, DISTINCT - folder.length) for folder in folders]),
+            VAGUENESS: np.array([FOR_SHORTFALL * max(0.0, DISTINCT - folder.length) for folder in folders]),
             "mixed": np.array([not folder.has_owner for folder in folders]),
             MISFILED: misfiled_places([folder.left_out for folder in folders]),
         }
@@ -131,7 +131,7 @@ class MeanMatcher:
         kinship = (to_everyone.sum() - cosines) / model["others"]
         scores = cosines - np.maximum(_excess(model, (kinship + model["kinship"]) / 2), _commonness(to_everyone))
         # Indistinct photos may cost their owner a mark, but never the review.
-        scores = np.minimum(scores, np.maximum(cosines - model["vagueness"], THRESHOLDS.review + REVIEW_ONLY))
+        scores = np.minimum(scores, np.maximum(cosines - model[VAGUENESS], THRESHOLDS.review + REVIEW_ONLY))
         return np.asarray(scores - CROWDING * max(0.0, math.log2(len(cosines) / USUAL_CLASS)), np.float32)
 
     def look_alikes(self, model: Model) -> list[tuple[int, int]]:
