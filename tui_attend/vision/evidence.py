@@ -30,6 +30,11 @@ class Observation:
     """When the face came into view."""
     detail: Detail
 
+    @property
+    def say(self) -> float:
+        """How much it counts beside the other looks at its face."""
+        return self.quality * self.detail.nearness
+
     @classmethod
     def of(
         cls,
@@ -148,12 +153,12 @@ class Evidence:
         bar = limits.mark + limits.retry * math.log2(max(1, self.tries / self._engine.pace.most_looks))
         # Only a want of detail lowers every stranger's score. A face that is turned or merely smallish earns nothing.
         bar -= limits.leeway * max(0.0, 1 - max(look.detail.clarity for look in self.looks) / DETAILED)
-        agreeing = sum(look.quality for look in self.looks if look.match and look.match.person == self.match.person)
+        agreeing = [look for look in self.looks if look.match and look.match.person == self.match.person]
         return (
             self.match.score >= bar
             and sum(look.since == self.looks[-1].since for look in support) >= limits.looks
-            and agreeing >= limits.weight
-            and agreeing > self.weight / 2
+            and sum(look.quality for look in agreeing) >= limits.weight
+            and sum(look.say for look in agreeing) > sum(look.say for look in self.looks) / 2
         )
 
     def _reaches(self, threshold: float) -> bool:
@@ -190,7 +195,7 @@ def not_ruled_out(limits: Thresholds, match: Match, quality: float) -> frozenset
 
 
 def _worth(looks: list[Observation]) -> Vector:
-    """Each look's quality, shared with the looks that repeat it: ten of one pose say little more than one."""
+    """Each look's say, shared with the looks that repeat it: ten of one pose say little more than one."""
     embeddings = np.stack([look.embedding for look in looks])
     repeats = (np.maximum(embeddings @ embeddings.T, 0) ** REPEATING).sum(1)
-    return np.asarray([look.quality * look.detail.nearness for look in looks] / np.maximum(repeats, 1), np.float32)
+    return np.asarray([look.say for look in looks] / np.maximum(repeats, 1), np.float32)

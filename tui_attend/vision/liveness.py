@@ -5,6 +5,7 @@ so the odds of the latest frames are added up.
 """
 
 from collections import deque
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -71,8 +72,10 @@ def has_colour(image: Image) -> bool:
 class Liveness:
     """What the latest frames of one face add up to. With no frames judged, nothing speaks against it."""
 
-    def __init__(self) -> None:
+    def __init__(self, odds: Iterable[float] = ()) -> None:
         self._odds: deque[float] = deque(maxlen=FRAMES)
+        for each in odds:
+            self.add(each)
 
     def add(self, odds: float) -> None:
         self._odds.append(min(max(odds, LOWEST), HIGHEST))

@@ -4,13 +4,15 @@ A door frame boxes a face in too, but stays where it is, and a crowd's edges com
 Points are complex numbers, x + iy.
 """
 
+from collections import deque
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_attend.vision.faces import Box, Image
 from tui_attend.vision.geometry import grey, resample, similarity
-from tui_attend.vision.liveness import EVEN, has_colour
+from tui_attend.vision.liveness import EVEN, FRAMES, Liveness, has_colour
 
 FACE, PATCH = 40, 160  # pixels across the face, and across the patch that is searched
 # In face widths.
@@ -45,9 +47,10 @@ class PrintEdges:
         self._earlier: list[Lines] = []  # of the first frame and the last, since a head that moves uncovers more
         self._recent: list[Lines] = []  # of the last two frames, in face widths from the face
         self._skin = _BESIDE
+        self._scores: deque[float] = deque(maxlen=FRAMES)
 
-    def odds(self, image: Image, face: Box, walked: float = 0.0) -> float:
-        """On the scale of the liveness model's."""
+    def judge(self, image: Image, face: Box, walked: float) -> Liveness:
+        """Take in a frame. The earlier ones are judged again, by how far the face has now walked."""
         patch = resample(image, similarity(face.centre, (PATCH / 2, PATCH / 2), FACE / face.width, 0), (PATCH, PATCH))
         lines, earlier, recent = _lines(image, face, grey(patch)), self._earlier, self._recent
         around = (lines - complex(*face.centre)) / face.width
@@ -55,8 +58,9 @@ class PrintEdges:
         if earlier:
             of_the_room = _among(lines, np.concatenate(earlier), SAME_LINE * face.width)
             around = around[~of_the_room & _among(around, np.concatenate(recent), KEEPS_UP)]
-        odds = EVEN + STEEPNESS * (float(np.interp(walked, WALKED, HELD_UP)) - _boxing(around) - self._hands(patch))
-        return odds if earlier else max(odds, EVEN)  # at first, the edges may be the room's
+        score, bar = _boxing(around) + self._hands(patch), float(np.interp(walked, WALKED, HELD_UP))
+        self._scores.append(score if earlier else min(score, bar))  # at first, the edges may be the room's
+        return Liveness(EVEN + STEEPNESS * (bar - score) for score in self._scores)
 
     def _hands(self, patch: Image) -> float:
         """Scores the skin that lies beside the face in this frame and the last."""

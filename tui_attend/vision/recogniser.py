@@ -148,8 +148,8 @@ class Recogniser:
         model, face = self._engine.liveness, track.face
         odds = model.odds(view.image, face) if model and self._colour else None
         if odds is None:
-            odds = visit.edges.odds(view.image, face.box, track.walked)
-        if odds is not None:
+            visit.liveness = visit.edges.judge(view.image, face.box, track.walked)
+        else:
             visit.liveness.add(odds)
 
     def _plan_glances(self, at: float) -> None:
