@@ -144,6 +144,8 @@ class Recogniser:
         """Note whether the face looks like a picture, once in a frame. Every look that could name it is checked."""
         if visit.fixed or not visit.evidence.likely or visit.judged == view.at:
             return
+        if visit.liveness.proved and not visit.evidence.convincing:
+            return
         visit.judged = view.at
         model, face = self._engine.liveness, track.face
         odds = model.odds(view.image, face) if model and self._colour else None

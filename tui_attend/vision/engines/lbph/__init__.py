@@ -26,7 +26,7 @@ THRESHOLDS = Thresholds(
 )
 # The cascade misses a profile, and finds an unsure face in it once it is turned.
 QUALITY_LIMITS = QualityLimits(width=(19, 40), nearest=80, turned_photo=0.84)
-PACE = Pace(eager_glance=0.12, search=0.33, looks_per_frame=6, eager_looks=16, most_looks=20, prompt_width=32)
+PACE = Pace(eager_glance=0.12, search=0.33, sweep=8, looks_per_frame=6, eager_looks=16, most_looks=20, prompt_width=32)
 
 
 def load(models: Path) -> Engine:
