@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from tests.support import MODELS, STUDENTS, camera_photos, needs_models
-from tui_attend.vision.engine_specs import SFACE, YUNET
+from tui_attend.errors import AttendError
+from tui_attend.vision.engine_specs import MINIFASNET, SFACE, YUNET
 from tui_attend.vision.engines import load_engine, rewriting, runtime
 from tui_attend.vision.engines.runtime import Network, cache_folder
 from tui_attend.vision.engines.yunet import PROPOSED, YuNet
@@ -49,6 +50,13 @@ def test_descriptions_agree_with_the_published_network_so_stored_samples_stay_va
     assert min(cosines) > 0.99
 
 
+def test_the_liveness_network_answers_as_the_published_one():
+    published, rewritten = cv2.dnn.readNetFromONNX(str(MODELS / MINIFASNET.name)), Network(MODELS / MINIFASNET.name)
+    for number in range(4):
+        published.setInput(cv2.dnn.blobFromImage(crop := head(number, (80, 80))))
+        np.testing.assert_allclose(rewritten.run(crop)[0], published.forward(), atol=0.001)
+
+
 def test_the_brightest_input_overflows_no_integer_layer_on_this_processor(monkeypatch):
     kernel = np.random.default_rng(0).uniform(0.5, 1, (16, 64, 1, 1)).astype(np.float32) / 64
     graph = rewriting.GraphBuilder()
@@ -68,16 +76,23 @@ def answer(tmp_path, monkeypatch):
     return lambda: Network(MODELS / YUNET.name).run(head(0, (96, 96)))[1].tolist()
 
 
-def test_a_network_is_rewritten_once(answer, monkeypatch):
+def test_the_networks_are_rewritten_once_and_together(answer, monkeypatch):
     first = answer()
     monkeypatch.delattr(rewriting, "rewrite")
     assert answer() == first
+    Network(MODELS / MINIFASNET.name)
+
+
+def test_a_cache_does_not_stand_in_for_a_missing_model(answer, tmp_path):
+    answer()
+    with pytest.raises(AttendError, match="missing"):
+        Network(tmp_path / YUNET.name)
 
 
 @pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-5000] + bytes(100) + old[-4900:]])
 def test_a_damaged_cache_is_made_again(answer, damage):
     first = answer()
-    (cached,) = cache_folder().iterdir()
+    (cached,) = cache_folder().glob("*yunet*")
     whole = cached.read_bytes()
     cached.write_bytes(damage(whole))
     assert answer() == first

@@ -49,18 +49,31 @@ def _rewritten(model: Path) -> bytes:
 
     Only a whole model is ever rewritten, so the model is not read again to vouch for its cache.
     """
-    cached = cache_folder() / f"{model.stem}.{hashlib.sha256(RECIPE.read_bytes()).hexdigest()[:12]}"
-    with suppress(OSError), cached.open("rb", buffering=0) as file:
+    with suppress(OSError), _cached(model).open("rb", buffering=0) as file:
         digest, network = file.read(DIGEST), file.read()
         if hashlib.sha256(network).digest() == digest and model.exists():
             return network
+    network = _rewrite(model)
+    # The others too, so that none of them holds up the first face of a lesson.
+    for other in (model.with_name(each.name) for each in FILES):
+        with suppress(OSError, AttendError):
+            if _cached(model).exists() and not _cached(other).exists():
+                _rewrite(other)
+    return network
+
+
+def _cached(model: Path) -> Path:
+    return cache_folder() / f"{model.stem}.{hashlib.sha256(RECIPE.read_bytes()).hexdigest()[:12]}"
+
+
+def _rewrite(model: Path) -> bytes:
     published = _read(model)
     from tui_attend.vision.engines.rewriting import rewrite
 
     network = rewrite(model.name, published)
     with suppress(OSError, AttendError):
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(cached, hashlib.sha256(network).digest() + network)
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        write_atomically(_cached(model), hashlib.sha256(network).digest() + network)
     return network
 
 
