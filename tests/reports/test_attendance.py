@@ -11,7 +11,7 @@ ANN, BOB, CY = Student("007", "Ann Müller"), Student("008", "Bob Stone"), Stude
 
 
 def on(day):
-    return datetime(2027, 1, day, 9).timestamp()
+    return datetime(2021, 1, day, 9).timestamp()
 
 
 def short_term(workspace):
@@ -37,14 +37,14 @@ def test_only_what_counts_is_counted(workspace):
     assert [tally.rate for tally in attendance.by_session] == [0.5, 1, None, None, 1, 0.5]
     assert attendance.total == Tally(3, 1, 3, 1, 2, 1)
     assert (attendance.below(75), attendance.below(76)) == ([bob], [bob, ann])
-    assert len(class_attendance(workspace, "lab", date(2027, 1, 7), date(2027, 1, 8)).students) == 2
+    assert len(class_attendance(workspace, "lab", date(2021, 1, 7), date(2021, 1, 8)).students) == 2
 
 
 def test_attendance_so_far_spans_classes_and_follows_corrections(workspace):
     short_term(workspace)
     past_session(workspace, on(12), {"008": 5}, class_name="art", students=[BOB])
     assert attendance_so_far(workspace)["008"] == Tally(present=1, absent=2, unconfirmed=1)
-    invoke(workspace, "mark", "lab", "008", "late", "--date", "2027-01-05")
+    invoke(workspace, "mark", "lab", "008", "late", "--date", "2021-01-05")
     invoke(workspace, "session", "cancel", "art")
     assert attendance_so_far(workspace)["008"] == Tally(late=1, absent=1)
 

@@ -6,12 +6,12 @@ from tests.support import invoke, past_session
 from tui_attend.people.names import Student
 from tui_attend.register.events import Event, Kind
 
-NINE = datetime(2027, 1, 4, 9).timestamp()
+NINE = datetime(2021, 1, 4, 9).timestamp()
 
 
 def workbook(workspace):
     invoke(workspace, "report", "lab")
-    return openpyxl.load_workbook(workspace.reports / "lab" / "2027-01-04.xlsx")
+    return openpyxl.load_workbook(workspace.reports / "lab" / "2021-01-04.xlsx")
 
 
 def rows(sheet):
@@ -24,7 +24,7 @@ def test_the_sheet_says_all_that_a_teacher_needs(workspace):
     sheet = workbook(workspace).active
     top = [cell.value for cell in sheet["A"][:5]]
     assert top[:3] == [
-        "lab · Monday 4 January 2027",
+        "lab · Monday 4 January 2021",
         "From 09:00 to 09:50 · late after 09:10 · 8 on the roll · ref. 1",
         "1 present · 1 late · 5 absent (5 not confirmed) · 1 excused · 0 unmarked",
     ]
@@ -76,5 +76,5 @@ def test_an_unconfirmed_absence_looks_different_and_is_confirmed_from_the_list(w
     assert any("You may change any Status or Note" in str(text) for text in rows(book.active))
     assert ",Absent," in book.active.data_validations.dataValidation[0].formula1
     unsure.value = "Absent"
-    book.save(workspace.reports / "lab" / "2027-01-04.xlsx")
+    book.save(workspace.reports / "lab" / "2021-01-04.xlsx")
     assert [rows(workbook(workspace).active)[person][2].value for person in ("005", "012")] == ["Absent", "Absent?"]

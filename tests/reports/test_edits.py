@@ -21,7 +21,7 @@ from tui_attend.reports.typed_status import parse_status
 from tui_attend.settings import save_settings
 from tui_attend.workspace import Workspace
 
-NINE = datetime(2027, 1, 4, 9)
+NINE = datetime(2021, 1, 4, 9)
 DAY = NINE.date()
 
 
@@ -195,7 +195,7 @@ def test_a_row_that_may_be_someone_elses_marks_nobody(workspace, book):
     ]
 
 
-@pytest.mark.parametrize("lock", ["~$2027-01-04.xlsx", ".~lock.2027-01-04.xlsx#"])
+@pytest.mark.parametrize("lock", ["~$2021-01-04.xlsx", ".~lock.2021-01-04.xlsx#"])
 def test_an_open_workbook_is_left_alone_and_written_later(workspace, book, lock):
     (book.parent / lock).touch()
     corrections.mark(workspace, corrections.find_session(workspace, "lab"), ["010"], Status.LATE)

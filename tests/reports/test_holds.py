@@ -18,7 +18,7 @@ from tui_attend.reports.publishing import catch_up, take_returned, write_day, wr
 from tui_attend.reports.workbooks import alignment
 from tui_attend.workspace import Workspace
 
-MONDAY, TUESDAY, WEDNESDAY = (datetime(2027, 1, day, 9) for day in (4, 5, 6))
+MONDAY, TUESDAY, WEDNESDAY = (datetime(2021, 1, day, 9) for day in (4, 5, 6))
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
@@ -60,7 +60,7 @@ def shift(sheet, first, last, *, rows=0, cols=0):
     sheet.move_range(f"{first[0]}{top + first[1]}:{last[0]}{top + last[1]}", rows=rows, cols=cols)
 
 
-def retitle(sheet, title="lab · Tuesday 5 January 2027"):
+def retitle(sheet, title="lab · Tuesday 5 January 2021"):
     sheet["A1"] = title
 
 
@@ -86,7 +86,7 @@ DAILY_SLIPS = {
     "re-dated": lambda s: (retitle(s), put(s, "005", "Present")),
     "re-dated only": retitle,
     "another weekday added": lambda s: (retitle(s, s["A1"].value + " and Tuesday"), put(s, "005", "P")),
-    "another class": lambda s: (retitle(s, "art · Monday 4 January 2027"), put(s, "005", "P")),
+    "another class": lambda s: (retitle(s, "art · Monday 4 January 2021"), put(s, "005", "P")),
     "another time": lambda s: (setattr(s["A2"], "value", s["A2"].value.replace("09:00", "14:00")), put(s, "005", "P")),
     "tab of another day": lambda s: (setattr(s, "title", "5 Jan"), put(s, "005", "P")),
     "duplicated": lambda s: put(s.parent.copy_worksheet(s), "005", "P"),
@@ -103,7 +103,7 @@ DAILY_SLIPS = {
     "cell deleted in a row": lambda s: shift(s, ("D", 0), ("F", 0), cols=-1),
 }
 TERM_SLIPS = {
-    "retitled": lambda s: (retitle(s, "art · 4 January 2027 to 6 January 2027"), put(s, "005", "P", "Mon 4 Jan")),
+    "retitled": lambda s: (retitle(s, "art · 4 January 2021 to 6 January 2021"), put(s, "005", "P", "Mon 4 Jan")),
     "column re-dated": lambda s: put(s, "ID", "Mon 11 Jan", "Mon 4 Jan"),
     "day added": lambda s: (setattr(s["G3"], "value", "Thu 7 Jan"), put(s, "005", "P", "Thu 7 Jan")),
     "duplicated": lambda s: put(s.parent.copy_worksheet(s), "005", "P", "Mon 4 Jan"),
@@ -148,7 +148,7 @@ ORDINARY = {
 @pytest.mark.parametrize("change", ORDINARY)
 def test_ordinary_changes_raise_no_question(workspace, book, change):
     before = marks(workspace)
-    with opened(book, book.with_name("2027-01-04 (1).xlsx")) as sheet:
+    with opened(book, book.with_name("2021-01-04 (1).xlsx")) as sheet:
         put(sheet, "005", "Present")
         put(sheet, "010", "Absent")
         ORDINARY[change](sheet)
@@ -158,7 +158,7 @@ def test_ordinary_changes_raise_no_question(workspace, book, change):
 
 
 @pytest.mark.parametrize(
-    "name", ["lab/2027-01-05.xlsx", "lab/Tuesday.xlsx", "lab/art 4 Jan.xlsx", "art/2027-01-04.xlsx"]
+    "name", ["lab/2021-01-05.xlsx", "lab/Tuesday.xlsx", "lab/art 4 Jan.xlsx", "art/2021-01-04.xlsx"]
 )
 def test_a_file_name_or_folder_that_says_otherwise_is_held(workspace, book, name):
     before = marks(workspace)
@@ -169,16 +169,16 @@ def test_a_file_name_or_folder_that_says_otherwise_is_held(workspace, book, name
 
 def test_a_redated_workbook_is_shown_and_goes_whole_to_the_day_that_the_admin_names(workspace, book, tmp_path):
     before = marks(workspace)
-    with opened(book, copy := tmp_path / "2027-01-05.xlsx") as sheet:
+    with opened(book, copy := tmp_path / "2021-01-05.xlsx") as sheet:
         retitle(sheet)
         put(sheet, "016", "Excused")
     done = attend(workspace, "edits", "take", copy, check=False)
     assert (done.returncode, "--date" in done.stderr, "--as-written" in done.stderr) == (1, True, True)
-    assert "is titled “lab · Tuesday 5 January 2027”" in attend(workspace, "status").stdout
+    assert "is titled “lab · Tuesday 5 January 2021”" in attend(workspace, "status").stdout
     number = the_held(workspace, before).number
     with pytest.raises(AttendError, match="--date"):
         invoke(workspace, "edits", "accept", number)
-    invoke(workspace, "edits", "accept", number, "--date", "2027-01-05")
+    invoke(workspace, "edits", "accept", number, "--date", "2021-01-05")
     tuesday = {(2, student.id): before[1, student.id] for student in STUDENTS} | {(2, "016"): ("excused", "")}
     assert (marks(workspace), open_disputes(workspace)) == (before | tuesday, [])
     assert cell_of(openpyxl.load_workbook(book.with_name(copy.name)).active, "016").value == "Excused"
@@ -193,7 +193,7 @@ def test_a_held_workbook_is_taken_as_written_in_one_step(workspace, book, tmp_pa
     assert (marks(workspace), open_disputes(workspace)) == (before | shown, [])
 
 
-@pytest.mark.parametrize(("other", "session"), [("lab/2027-01-05.xlsx", 2), ("art/2027-01-04.xlsx", 4)])
+@pytest.mark.parametrize(("other", "session"), [("lab/2021-01-05.xlsx", 2), ("art/2021-01-04.xlsx", 4)])
 def test_a_sheet_from_another_workbook_is_asked_about_once_it_is_edited(workspace, book, other, session):
     before = marks(workspace)
     with opened(book) as sheet:
@@ -230,7 +230,7 @@ def test_losing_the_index_loses_no_edit_and_applies_none_again(workspace, book):
         edit(book, "005", typed)
         lose_the_index()
         assert line(workspace, "005").status == typed.lower()
-    invoke(workspace, "mark", "lab", "016", "excused", "--date", "2027-01-04")
+    invoke(workspace, "mark", "lab", "016", "excused", "--date", "2021-01-04")
     before = event_count(workspace)
     book.with_name(f"~${book.name}").unlink()
     lose_the_index()
@@ -241,13 +241,13 @@ def test_the_index_notices_a_register_that_went_back(workspace, book, tmp_path):
     with workspace.register() as register:
         register.copy_to(earlier := tmp_path / "earlier")
     for status in ("late", "excused"):
-        invoke(workspace, "mark", "lab", "005", status, "--date", "2027-01-04")
+        invoke(workspace, "mark", "lab", "005", status, "--date", "2021-01-04")
     catch_up(workspace)
     shutil.copy(earlier, workspace.register_file)
     with workspace.register() as register:
         register.append(2, Event(Kind.MARKED, 1.0, "016", "admin", detail={"status": "late"}))
     catch_up(workspace)
-    assert cell_of(openpyxl.load_workbook(book.with_name("2027-01-05.xlsx")).active, "016").value == "Late"
+    assert cell_of(openpyxl.load_workbook(book.with_name("2021-01-05.xlsx")).active, "016").value == "Late"
 
 
 @pytest.mark.parametrize("slip", ["another class", "IDs and names sorted"])
@@ -269,7 +269,7 @@ def test_a_workbook_of_format_1_is_held_too(tmp_path, london, slip):
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("kind", ["xlsx", "ods", "xls"])
 def test_slips_are_found_after_libreoffice(workspace, book, tmp_path, kind):
-    term, before = write_term(workspace, "lab", date(2027, 1, 1)), marks(workspace)
+    term, before = write_term(workspace, "lab", date(2021, 1, 1)), marks(workspace)
     slips = [(book, DAILY_SLIPS[slip]) for slip in ("re-dated", "all but IDs and names sorted")]
     for number, (path, slip) in enumerate([*slips, (term, TERM_SLIPS["IDs and names sorted"])]):
         with opened(path, tmp_path / f"slip{number}.xlsx") as sheet:

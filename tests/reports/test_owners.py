@@ -100,7 +100,7 @@ def test_a_workspace_keeps_its_workbooks(first, tmp_path, monkeypatch, how):
 
 
 def test_workbooks_under_an_old_title_are_read_after_the_name_goes_to_a_new_class(first, tmp_path):
-    copy = edit(write_day(first, "lab", DAY), "005", "Late", save_as=tmp_path / "lab 2027-01-04.xlsx")
+    copy = edit(write_day(first, "lab", DAY), "005", "Late", save_as=tmp_path / "lab 2021-01-04.xlsx")
     edit(write_day(first, "lab", DAY), "010", "Excused")
     invoke(first, "class", "archive", "lab")
     invoke(first, "roster", "create", "lab")

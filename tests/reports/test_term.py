@@ -44,16 +44,16 @@ def test_the_term_workbook_has_the_grid_the_totals_the_low_list_and_a_chart(work
 
 def test_any_range_of_days(workspace):
     short_term(workspace)
-    path = written(workspace, "term", "lab", "--from", "2027-01-07", "--to", "2027-01-08")
-    assert path.name == "term_from_2027-01-07_to_2027-01-08.xlsx"
+    path = written(workspace, "term", "lab", "--from", "2021-01-07", "--to", "2021-01-08")
+    assert path.name == "term_from_2021-01-07_to_2021-01-08.xlsx"
     assert [row[2:] for row in values(openpyxl.load_workbook(path)["Register"])[3:]] == [
         [None, "U", "E"],
         [1, "U", "P"],
     ]
-    assert written(workspace, "term", "lab", "--from", "2027-01-06", "--to", "2027-01-06").exists()  # only cancelled
-    assert [row["rate"] for row in invoke(workspace, "totals", "lab", "--to", "2027-01-05", "--json")] == [1, 0]
-    with pytest.raises(AttendError, match="had no session from 2028-01-01"):
-        invoke(workspace, "term", "lab", "--from", "2028-01-01")
+    assert written(workspace, "term", "lab", "--from", "2021-01-06", "--to", "2021-01-06").exists()  # only cancelled
+    assert [row["rate"] for row in invoke(workspace, "totals", "lab", "--to", "2021-01-05", "--json")] == [1, 0]
+    with pytest.raises(AttendError, match="had no session from 2022-01-01"):
+        invoke(workspace, "term", "lab", "--from", "2022-01-01")
 
 
 def test_sessions_at_one_time_have_headings_of_their_own(workspace):
@@ -70,7 +70,7 @@ def test_csv_has_a_row_for_each_mark(workspace):
     assert dict(zip(header, rows[2], strict=True)) == {
         "class": "lab",
         "session": "2",
-        "date": "2027-01-05",
+        "date": "2021-01-05",
         "starts": "09:00",
         "id": "007",
         "name": "Ann Müller",
@@ -86,9 +86,9 @@ def test_csv_has_a_row_for_each_mark(workspace):
 def test_moodle_gets_only_what_is_known(workspace, tmp_path):
     short_term(workspace)
     assert csv_rows(written(workspace, "moodle", "lab")) == [["idnumber", "status"], ["007", "A"], ["009", "P"]]
-    assert csv_rows(written(workspace, "moodle", "lab", "--date", "2027-01-05"))[1:] == [["007", "L"]]
+    assert csv_rows(written(workspace, "moodle", "lab", "--date", "2021-01-05"))[1:] == [["007", "L"]]
     with pytest.raises(AttendError, match="Nobody has a status"):
-        invoke(workspace, "moodle", "lab", "--date", "2027-01-07")
+        invoke(workspace, "moodle", "lab", "--date", "2021-01-07")
     past_session(workspace, on(12), {"a@example.edu": 900}, students=[Student("a@example.edu", "Al")])
     invoke(workspace, "moodle", "lab", "--acronyms", "A, V, E, F", "-o", tmp_path / "out.csv")
     assert csv_rows(tmp_path / "out.csv") == [["email", "status"], ["a@example.edu", "V"]]

@@ -21,18 +21,18 @@ class TextFile(SingleFileSnapshotExtension):
 @pytest.fixture
 def term(lab, monkeypatch):
     monkeypatch.setenv("SUDO_USER", "admin")
-    upcoming, saturday = Timetable.upcoming, datetime(2027, 1, 30).timestamp()
+    upcoming, saturday = Timetable.upcoming, datetime(2021, 1, 30).timestamp()
     monkeypatch.setattr(Timetable, "upcoming", lambda self, _, most=1: upcoming(self, saturday, most))
     save_roster(lab, "Art club", [*STUDENTS[:2], NEWCOMER])
     for number in range(8):
-        starts = datetime(2027, 1, 4 + number // 2 * 7 + number % 2 * 2, 9).timestamp()
+        starts = datetime(2021, 1, 4 + number // 2 * 7 + number % 2 * 2, 9).timestamp()
         came = {s.id: 900 if (n + number) % 7 == 0 else 60 * n for n, s in enumerate(STUDENTS) if (n * number) % 5 != 3}
         doubt = Event(Kind.DOUBT, starts + 70, detail={"candidates": [["016", 0.41]]})
         past_session(lab, starts, came, events=[doubt, Event(Kind.UNRECOGNISED, starts + 80)] * (number == 7))
     invoke(lab, "mark", "lab", "005", "excused", "--reason", "dentist")
-    invoke(lab, "consent", "give", "006", "005", "--date", "2026-09-01")
+    invoke(lab, "consent", "give", "006", "005", "--date", "2020-09-01")
     invoke(lab, "timetable", "add", "lab", "Mon,Wed 9:00-9:50")
-    invoke(lab, "timetable", "term", "4 Jan to 26 Mar 2027, spring")
+    invoke(lab, "timetable", "term", "4 Jan to 26 Mar 2021, spring")
     for photo in (lab.faces / "016").iterdir():  # so that no face is in a snapshot
         photo.unlink()
     return lab
@@ -47,7 +47,7 @@ async def test_views(term, size, snapshot):
             await admin.press(str(number))
             if view.NAME == "Day":
                 await admin.press("d")
-                await admin.fill("2027-01-27")
+                await admin.fill("2021-01-27")
             await admin.sees({"People": "%", "Register": "to check"}.get(view.NAME, ""))
             await admin.pilot.pause()
             assert admin.screen == snapshot(name=view.NAME, extension_class=TextFile)
