@@ -12,7 +12,7 @@ from benchmarks.staging import Camera, Lab, walking_in
 from tests.cameras import jpegs
 from tests.support import SHARED, STRANGER, STUDENTS, camera_photos, enrolment_photos, needs_models, needs_shared
 from tui_attend.vision.engines.lbph.augmentation import copies
-from tui_attend.vision.engines.lbph.grid import CROP
+from tui_attend.vision.engines.lbph.grid import CELLS_DOWN, CROP
 from tui_attend.vision.engines.lbph.misfiled import sift
 from tui_attend.vision.engines.lbph.whitening import Balance
 from tui_attend.vision.gallery import Gallery
@@ -61,6 +61,17 @@ def test_nobody_gets_another_name_in_a_small_class(offline, size, photos):
     assert names(offline, gallery, enrolment_photos(PEOPLE[0])[:1]) == {PEOPLE[0]}
     for person in [*PEOPLE, STRANGER]:
         assert names(offline, gallery, camera_photos(person)[:2]) <= {person}
+
+
+@pytest.mark.parametrize("half", [np.s_[:4], np.s_[4:]], ids=["glasses", "a beard"])
+def test_a_likeness_in_one_half_of_the_face_names_nobody(offline, half):
+    gallery = offline.enrol({person: enrolment_photos(person) for person in PEOPLE})
+    template = gallery.model["templates"][0]
+    in_half = np.zeros_like(template)
+    in_half.reshape(CELLS_DOWN, -1)[half] = template.reshape(CELLS_DOWN, -1)[half]
+    cosine = gallery.model["bars"][0] + 0.1
+    matches = [gallery.match(offline.engine, cosine * face / (face @ template)) for face in (template, in_half)]
+    assert [match.names_a_photo(offline.engine.thresholds) for match in matches] == [True, False]
 
 
 @pytest.mark.parametrize("owner", PEOPLE)

@@ -56,12 +56,12 @@ def class_photo(seconds, *, noise=3, light=0.0, shake=0.0, passers=False):
         yield at, np.clip(lit + random.normal(0, noise, (240, 320, 1)), 0, 255).astype(np.uint8)
 
 
-def held_up(person, seconds):
+def held_up(person, seconds, start=90, speed=0):
     """A grey print with a white border, in an unsteady hand."""
     sheet = cv2.copyMakeBorder(grey(portrait(person, 60)), 14, 14, 8, 8, cv2.BORDER_CONSTANT, value=235)
     for number in range(RATE * seconds):
         at, frame = number / RATE, room()
-        x, y = round(90 + 12 * math.sin(2 * at)), round(45 + 8 * math.sin(3 * at))
+        x, y = round(start + speed * at + 12 * math.sin(2 * at)), round(45 + 8 * math.sin(3 * at))
         frame[y : y + 148, x : x + 136] = sheet[..., None]
         cv2.ellipse(frame, (x, y + 130), (16, 26), 0, 0, 360, (110, 140, 190), cv2.FILLED)
         yield at, frame
@@ -115,6 +115,14 @@ def test_a_print_goes_to_review_and_its_student_is_marked_when_they_come(trained
     doubt, name = (each for each in watch(engine, gallery, frames) if not isinstance(each, Unrecognised))
     assert (doubt.picture, doubt.candidates[0][0]) == (True, "006")
     assert (type(name), name.person, name.first_seen >= 6) == (Recognised, "006", True)
+
+
+def test_a_print_that_is_carried_past_marks_nobody_even_with_no_model(trained):
+    engine, gallery = trained
+    sightings = watch(replace(engine, liveness=None), gallery, held_up("006", 3, start=0, speed=58))
+    assert [(type(each), each.picture) for each in sightings if not isinstance(each, Unrecognised)] == [
+        (Doubtful, True)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -220,6 +220,12 @@ class TestEvidence:
         near = [self.faces.like(self.people["004"], 0.7) for _ in range(2)]
         assert walking_up(1) < engine.thresholds.mark < walking_up(5)
 
+    def test_near_looks_outvote_distant_ones_that_favoured_somebody_else(self, engine):
+        evidence = evidence_of(engine, self.gallery, [self.faces.like(self.people["009"], 0.4) for _ in range(5)])
+        for look in self.faces.photos(self.people["004"], 2):
+            evidence.add(Observation.of(engine, self.gallery, look, 1.0, 0, Detail(nearness=5)))
+        assert (evidence.match.person, evidence.convincing) == ("004", True)
+
     def test_a_pose_that_is_held_does_not_drown_the_others(self, engine):
         held, *others = (self.faces.like(self.people["004"], cosine) for cosine in (0.42, 0.6, 0.6))
         assert evidence_of(engine, self.gallery, [self.faces.like(held, 0.98) for _ in range(40)] + others).convincing

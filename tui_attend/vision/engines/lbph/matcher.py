@@ -74,17 +74,15 @@ class WhitenedMatcher:
         return unit(without(model["directions"], balanced) - model["centre"])
 
     def score(self, model: Model, embedding: Vector) -> Vector:
-        by_row = np.vecdot(
-            model["templates"].reshape(-1, CELLS_DOWN, len(embedding) // CELLS_DOWN), embedding.reshape(CELLS_DOWN, -1)
-        )
+        rows = embedding.reshape(CELLS_DOWN, -1)
+        by_row = np.vecdot(model["templates"].reshape(-1, *rows.shape), rows)
         cosines = by_row.sum(axis=1)
         # A person's own face fits all over. A stranger with their beard, or their glasses, fits in one half.
         uneven = CELLS_DOWN / 2 * np.abs(by_row[:, :UPPER_ROWS].mean(axis=1) - by_row[:, UPPER_ROWS:].mean(axis=1))
         # A face that fits a second person too is of a kind that they share, and may be neither.
         runner_up = np.sort(cosines)[-2:-1].clip(0).sum()
-        return np.asarray(
-            cosines - FOR_ONE_HALF * uneven - FOR_RUNNER_UP * runner_up - model["bars"] + AT_THE_BAR, np.float32
-        )
+        likeness = cosines - FOR_ONE_HALF * uneven - FOR_RUNNER_UP * runner_up
+        return np.asarray(likeness - model["bars"] + AT_THE_BAR, np.float32)
 
     def look_alikes(self, model: Model) -> list[tuple[int, int]]:
         return [(one, other) for one, other in model["alike"].tolist()]
