@@ -13,7 +13,7 @@ from tests.cameras import jpegs
 from tests.support import SHARED, STRANGER, STUDENTS, camera_photos, enrolment_photos, needs_models, needs_shared
 from tui_attend.vision.engines.lbph.augmentation import copies
 from tui_attend.vision.engines.lbph.grid import CELLS_DOWN, CROP
-from tui_attend.vision.engines.lbph.misfiled import sift
+from tui_attend.vision.engines.lbph.misfiled import _owners, sift
 from tui_attend.vision.engines.lbph.whitening import Balance
 from tui_attend.vision.gallery import Gallery
 from tui_attend.vision.image_files import read_photo
@@ -72,6 +72,14 @@ def test_a_likeness_in_one_half_of_the_face_names_nobody(offline, half):
     cosine = gallery.model["bars"][0] + 0.1
     matches = [gallery.match(offline.engine, cosine * face / (face @ template)) for face in (template, in_half)]
     assert [match.names_a_photo(offline.engine.thresholds) for match in matches] == [True, False]
+
+
+@pytest.mark.parametrize(("first_group", "link", "kept"), [(4, 1.05, 0), (4, 1.3, 8), (7, 1.05, 8), (7, 0.9, 7)])
+def test_one_weak_link_joins_an_odd_pose_to_a_folder_but_not_two_halves(first_group, link, kept):
+    in_first = np.arange(8) < first_group
+    links = np.where(in_first[:, None] == in_first, 2, 0.5)
+    links[0, -1] = links[-1, 0] = link
+    assert len(_owners(links)) == kept
 
 
 @pytest.mark.parametrize("owner", PEOPLE)

@@ -19,6 +19,7 @@ MOST_OTHERS = 30
 OTHERS, LEAST_COSINES = (2, 4, 7, 24), (0.35, 0.245, 0.2, 0.18)
 """What two photos need to pass for one person. Beside few others, any two faces agree."""
 FARTHEST = 1.55  # their squared distance instead, where the others are too few to give an average face
+FIRM = 1.1  # a link's strength. Two people who share a pose or a light may be joined by a weaker one
 SAME_FACE = 0.3  # the cosine from which another folder may be this person under a second ID
 
 
@@ -39,17 +40,17 @@ def sift(everyone: Sequence[Sequence[Sample]], balance: Balance) -> list[Folder]
         faces = without(directions, means)
         for place in places[on_trial].tolist():
             samples, others = everyone[place], faces[places[: len(faces)] != place]
-            kept = _majority(_links(without(directions, balance(by_photo(samples).mean(axis=1))), others))
+            kept = _owners(_links(without(directions, balance(by_photo(samples).mean(axis=1))), others))
             left_out = sorted({*range(len(samples))} - {*kept}) if kept else []
             folders[place] = Folder([samples[index] for index in kept] or list(samples), not kept, left_out)
     return [folders[place] for place in range(len(everyone))]
 
 
-def _links(photos: Vector, others: Vector) -> NDArray[np.bool_]:
-    """Which two photos pass for one person."""
+def _links(photos: Vector, others: Vector) -> Vector:
+    """The strength of the link between each two photos. From 1 up, they pass for one person."""
     if len(others) < OTHERS[0]:
         products = photos @ photos.T
-        return np.asarray(np.add.outer(products.diagonal(), products.diagonal()) - 2 * products <= FARTHEST)
+        return np.asarray(2 - (np.add.outer(products.diagonal(), products.diagonal()) - 2 * products) / FARTHEST)
     least = np.interp(len(others), OTHERS, LEAST_COSINES)
     photos, others = photos - others.mean(axis=0), unit(others - others.mean(axis=0))
     others = others[others @ unit(photos.mean(axis=0)) < SAME_FACE]
@@ -57,7 +58,12 @@ def _links(photos: Vector, others: Vector) -> NDArray[np.bool_]:
     shared = others @ photos.T
     products = photos @ photos.T - shared.T @ np.linalg.solve(others @ others.T + RIDGE * np.eye(len(others)), shared)
     lengths = np.sqrt(products.diagonal())
-    return np.asarray(products >= least * np.outer(lengths, lengths))
+    return np.asarray(products / (least * np.outer(lengths, lengths)))
+
+
+def _owners(links: Vector) -> list[int]:
+    """The photos of the folder's owner, if firm links show that it has one. Weaker ones add the odd poses."""
+    return _majority(links >= 1) if _majority(links >= FIRM) else []
 
 
 def _majority(links: NDArray[np.bool_]) -> list[int]:
