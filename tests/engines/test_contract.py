@@ -1,5 +1,6 @@
 """What every engine must do. Those that need an optional extra are slow tests, and fail without it."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -103,6 +104,9 @@ def embeds_as_tracks_expect(engine, gallery):
 
 
 def runs_a_session(engine, gallery):
+    """The session is on trial, not accuracy. What the CNN learns, and so scores, varies with the processor."""
+    if engine.proposes_only:
+        engine = replace(engine, thresholds=replace(engine.thresholds, review=0.05))
     recogniser = Recogniser(engine, gallery)
     sightings = [seen for number, frame in enumerate(doorway()) for seen in recogniser.see(frame, number / RATE)]
     sightings += recogniser.finish()
@@ -114,7 +118,6 @@ def runs_a_session(engine, gallery):
 
 @cache
 def doorway():
-    """An enrolled pose that even the CNN scores well clear of its review bar: the session is on trial, not accuracy."""
     return list(film([Arrival(enrolment_photos(PEOPLE[1])[1:2], 0, 2.5), Arrival(camera_photos(STRANGER), 3, 2)], 5))
 
 

@@ -20,6 +20,7 @@ OTHERS, LEAST_COSINES = (2, 4, 7, 24), (0.35, 0.245, 0.2, 0.18)
 """What two photos need to pass for one person. Beside few others, any two faces agree."""
 FARTHEST = 1.55  # their squared distance instead, where the others are too few to give an average face
 FIRM = 1.1  # a link's strength. Two people who share a pose or a light may be joined by a weaker one
+MANY_POSES = 12  # photos. In a folder of so many, weak links may be the only way from a profile to the front
 SAME_FACE = 0.3  # the cosine from which another folder may be this person under a second ID
 
 
@@ -63,7 +64,7 @@ def _links(photos: Vector, others: Vector) -> Vector:
 
 def _owners(links: Vector) -> list[int]:
     """The photos of the folder's owner, if firm links show that it has one. Weaker ones add the odd poses."""
-    return _majority(links >= 1) if _majority(links >= FIRM) else []
+    return _majority(links >= 1) if len(links) >= MANY_POSES or _majority(links >= FIRM) else []
 
 
 def _majority(links: NDArray[np.bool_]) -> list[int]:
