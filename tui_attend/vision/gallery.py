@@ -155,6 +155,7 @@ class Gallery:
         """Find the member whom an embedding fits best. None if the gallery is empty.
 
         `cancelled` is the share of the camera's likeness that a `Cohort` has taken out of the embedding.
+        `crispness` is that of the looks that it is made of.
         """
         if not self.people:
             return None
