@@ -15,6 +15,7 @@ from tui_attend.doctor.examine import examine
 from tui_attend.service.status import only_server
 from tui_attend.settings import save_settings
 from tui_attend.vision.image_files import read_photo
+from tui_attend.vision.models import liveness_warning
 from tui_attend.vision.sources.address import Address
 from tui_attend.vision.sources.opening import open_source
 
@@ -46,10 +47,9 @@ def doorway(folder, *, scale=1.5, face_light=1.0, wall=110):
 def test_a_healthy_pc_is_only_told_of_the_better_engine(lab, tmp_path):
     invoke(lab, "backup")
     found = invoke(lab, "doctor", "--source", doorway(tmp_path), "--json")
-    assert len(found) == 15
-    assert [row["topic"] for row in found if row["level"] not in ("ok", "unknown") and row["topic"] != "Disk"] == [
-        "Models"
-    ]
+    expected = ["Models", "Liveness"] if liveness_warning() else ["Models"]
+    told = [row["topic"] for row in found if row["level"] not in ("ok", "unknown") and row["topic"] != "Disk"]
+    assert (len(found), told) == (14 + len(expected), expected)
 
 
 @pytest.mark.parametrize(

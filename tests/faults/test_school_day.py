@@ -6,6 +6,7 @@
 import os
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -20,6 +21,7 @@ from tui_attend.session import client
 
 pytestmark = [pytest.mark.slow, needs_rtsp]
 TIMEOUT = 120
+LEARNING_THE_VIEW = 2  # seconds of empty doorway. Someone who stood there from the start could be learnt as part of it
 
 
 @pytest.fixture
@@ -58,6 +60,7 @@ def test_no_mark_is_lost(lab, cameras, noon):
 
     def arrive(period, turn, where):
         """Neighbouring rooms get different students, so a mark in the wrong room would show."""
+        time.sleep(LEARNING_THE_VIEW)
         for number in where:
             cameras[number].show(person := STUDENTS[(turn + number) % len(STUDENTS)].id)
             expected[f"{period} {number}"].add(person)
